@@ -1,0 +1,76 @@
+/** Every cause that the product can name. `locales/en/problem.yml` words each, and says what to do. */
+export type ProblemCode =
+  // Reaching a server
+  | "bad-address"
+  | "bad-token"
+  | "unreachable"
+  | "token-refused"
+  | "wrong-server"
+  | "permission-missing"
+  | "insecure-hub"
+  | "version-mismatch"
+  | "model-missing"
+  | "protocol-error"
+  | "pairing-failed"
+  // Why a message waits or is held
+  | "held-by-user"
+  | "offline"
+  | "behind-earlier"
+  | "refused"
+  | "outcome-unknown"
+  | "session-cleared"
+  | "thread-gone"
+  | "connection-changed"
+  | "resume-needed"
+  | "unsupported"
+  // A run
+  | "retrying"
+  | "model-error"
+  | "interrupted"
+  | "context-trimmed"
+  | "context-exceeded"
+  | "reply-truncated"
+  | "tools-unsupported"
+  | "steer-too-late"
+  | "agent-dead"
+  | "agent-warning"
+  // Input
+  | "attachment-unsupported"
+  | "message-too-large"
+  | "attachment-too-large"
+  | "too-many-attachments"
+  | "outbox-full"
+  | "bad-import"
+  | "page-restricted"
+  | "page-permission"
+  | "nothing-selected"
+  | "no-connection"
+  | "unsent-messages"
+  // Storage
+  | "storage-full"
+  | "storage-corrupt"
+  | "storage-newer"
+  | "unexpected";
+
+export type Problem = {
+  readonly code: ProblemCode;
+  /** A server's own words, or the value at fault. Shown as text, and never holds a token. */
+  readonly detail?: string;
+};
+
+/** An expected failure. It crosses to a view as a rejection whose payload is the problem. */
+export class ProblemError extends Error {
+  override readonly name = "ProblemError";
+  readonly problem: Problem;
+
+  constructor(code: ProblemCode, detail?: string) {
+    super(detail ? `${code}: ${detail}` : code);
+    this.problem = detail ? { code, detail } : { code };
+  }
+}
+
+export function problemOf(error: unknown): Problem {
+  if (error instanceof ProblemError) return error.problem;
+  if (error instanceof Error && error.name === "QuotaExceededError") return { code: "storage-full" };
+  return { code: "unexpected", detail: error instanceof Error ? error.message : String(error) };
+}
