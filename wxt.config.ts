@@ -1,0 +1,50 @@
+import { defineConfig } from "wxt";
+import { EXTENSION_KEY } from "./lib/model/extension.ts";
+
+const LOOPBACK = ["127.0.0.1", "localhost"].flatMap((host) => [`http://${host}/*`, `ws://${host}/*`]);
+
+/**
+ * `connect-src` is open because the user names the servers. Everything that a reply could make a page load
+ * is closed. Firefox's default policy would upgrade `ws://` to `wss://`.
+ */
+const POLICY =
+  "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; font-src 'self' data:; " +
+  "img-src 'self' data: blob:; connect-src 'self' http: https: ws: wss: data: blob:; base-uri 'none'; form-action 'none'";
+
+export default defineConfig({
+  modules: ["@wxt-dev/module-react", "@wxt-dev/webextension-polyfill"],
+  modulesDir: "locales",
+  imports: false,
+  manifestVersion: 3,
+  manifest: ({ browser }) => ({
+    name: "Sidewire",
+    description: "__MSG_manifest_description__",
+    default_locale: "en",
+    permissions: [
+      "activeTab",
+      "alarms",
+      "contextMenus",
+      "notifications",
+      "scripting",
+      "storage",
+      "unlimitedStorage",
+      ...(browser === "firefox"
+        ? ["webRequest", "webRequestBlocking"]
+        : ["declarativeNetRequestWithHostAccess", "offscreen"]),
+    ],
+    host_permissions: LOOPBACK,
+    optional_host_permissions: ["http://*/*", "https://*/*", "ws://*/*", "wss://*/*"],
+    content_security_policy: { extension_pages: POLICY },
+    commands: {
+      "open-panel": { suggested_key: { default: "Alt+Shift+S" }, description: "__MSG_manifest_openPanel__" },
+      "add-selection": { suggested_key: { default: "Alt+Shift+A" }, description: "__MSG_manifest_addSelection__" },
+    },
+    ...(browser === "firefox"
+      ? {
+          browser_specific_settings: {
+            gecko: { id: "sidewire@sidewire.invalid", strict_min_version: "140.0" },
+          },
+        }
+      : { key: EXTENSION_KEY, minimum_chrome_version: "120" }),
+  }),
+});
