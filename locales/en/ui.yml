@@ -1,0 +1,5 @@
+close: Close
+cancel: Cancel
+copy: Copy
+copied: Copied
+untitled: Untitled thread
