@@ -23,6 +23,7 @@ export type ProblemCode =
   | "connection-changed"
   | "resume-needed"
   | "unsupported"
+  | "already-sending"
   // A run
   | "retrying"
   | "model-error"
@@ -39,6 +40,7 @@ export type ProblemCode =
   | "message-too-large"
   | "attachment-too-large"
   | "too-many-attachments"
+  | "folder-missing"
   | "outbox-full"
   | "bad-import"
   | "page-restricted"
