@@ -63,7 +63,7 @@ const readPart = memoized((fields): Part | undefined => {
 
 const readQueued = memoized((fields) => {
   if (typeof fields.id !== "string") return undefined;
-  return { ...withoutNulls(fields), role: "user", parts: listOf(fields.parts, readPart) } as UserMessage;
+  return { ...withoutNulls(fields), id: fields.id, role: "user", parts: listOf(fields.parts, readPart) } as UserMessage;
 });
 
 const readMessage = memoized((fields): Message | undefined => {

@@ -1,0 +1,41 @@
+import { spawn } from "node:child_process";
+import { rmSync } from "node:fs";
+import { MODEL } from "./model-server.ts";
+import { end, freePort, printed, ROOT, scratchFolder } from "./process.ts";
+
+/** The environment without any model that the person running the tests has named. */
+export const plainEnv = () =>
+  Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(OPENAI|ANTHROPIC)_|^SIDEWIRE_(MODEL|TOKEN)$/.test(name)),
+  );
+
+/** `npm run host` as a process that can be stopped and started on the same port and data. No model: the demo. */
+export async function startNodeHost({ model, token = "test-token", args = [], data = scratchFolder("host") } = {}) {
+  const port = await freePort();
+  let child;
+  const host = {
+    port,
+    data,
+    token,
+    root: `http://127.0.0.1:${port}`,
+    url: `http://127.0.0.1:${port}/threads`,
+    pid: () => child.pid,
+    async start() {
+      const env = {
+        ...plainEnv(),
+        SIDEWIRE_TOKEN: host.token,
+        ...(model && { OPENAI_BASE_URL: model.url, SIDEWIRE_MODEL: MODEL }),
+      };
+      const command = ["--import", "tsx", "lib/cli/main.ts", "host", "--port", port, "--data", data, ...args];
+      child = spawn(process.execPath, command, { cwd: ROOT, env });
+      await printed(child, /http:\/\/127\.0\.0\.1:\d+/);
+    },
+    stop: (signal = "SIGTERM") => end(child, signal),
+    async dispose() {
+      await host.stop("SIGKILL");
+      rmSync(data, { recursive: true, force: true });
+    },
+  };
+  await host.start();
+  return host;
+}
