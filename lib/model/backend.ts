@@ -5,11 +5,13 @@
  */
 import type { Async, ConnectionQueries, ThreadActions } from "./action.ts";
 import type { Connection, ConnectionInput, LinkState, ModelChoice, SetupField } from "./connection.ts";
-import type { Capability, ListedThread, MessageWindow, ThreadState, WindowRequest } from "./thread.ts";
+import type { Capability, ListedThread, MessageWindow, ThreadState, Transcript, WindowRequest } from "./thread.ts";
 import type { Watchable } from "./watchable.ts";
 
 export type Driver<Outbox> = {
   readonly setup: readonly SetupField[];
+  /** Its threads live and run in the worker, so they are not cached, and stay open while they run. */
+  readonly local?: boolean;
   /** Assumed of a thread until its host has been heard. */
   readonly capabilities: readonly Capability[];
   /** Tests input whose address is already a clean http(s) URL. Fails with a `ProblemError` naming the cause. */
@@ -30,6 +32,8 @@ export type Backend<Outbox> = {
   /** Attaches to a thread and drains its outbox until `signal`. One link for a thread at a time. */
   open(thread: ThreadToOpen<Outbox>, signal: AbortSignal): ThreadLink;
   readonly queries: Partial<Async<ConnectionQueries>>;
+  /** Makes a new thread that holds these messages, on a backend that can. Durable once it resolves. */
+  restore?(id: string, transcript: Transcript): Promise<void>;
 };
 
 type Link = {

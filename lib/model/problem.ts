@@ -43,6 +43,7 @@ export type ProblemCode =
   | "folder-missing"
   | "outbox-full"
   | "bad-import"
+  | "import-read-only"
   | "page-restricted"
   | "page-permission"
   | "nothing-selected"

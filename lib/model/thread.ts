@@ -103,3 +103,10 @@ export type MessageWindow = {
 };
 
 export const EMPTY_WINDOW: MessageWindow = { messages: [], more: { before: false, after: false } };
+
+/** One whole branch, oldest first: each message is the child of the one before, and `seq` counts from 1. */
+export type Transcript = {
+  readonly title?: string;
+  readonly settings: ThreadSettings;
+  readonly messages: readonly Message[];
+};

@@ -49,6 +49,8 @@ export type SearchHit = {
 export type AppContext = {
   /** The rows of the thread list to mount; none without it. */
   readonly threads?: { readonly limit: number; readonly archived: boolean };
+  /** "Needs you" is on screen in this view, so nothing in it needs a notification. */
+  readonly showsNeeds?: boolean;
 };
 
 export type AppView = {

@@ -38,6 +38,7 @@ too_many_attachments: A message can carry 20 attachments. Remove one first.
 folder_missing: Choose the folder that the agent will work in.
 outbox_full: The outbox holds 10,000 messages and is full. Send or remove some first.
 bad_import: This file cannot be imported. Choose a JSON file that Sidewire exported, of at most 256 MB.
+import_read_only: This imported thread can be read and searched. To continue it, add a model connection and import it again.
 page_restricted: The browser does not let extensions read this page. Copy what you need and paste it instead.
 page_permission: Sidewire has no access to this page yet. Allow this site, or use the right-click menu on it.
 nothing_selected: Nothing is selected. Select some text on the page first.
