@@ -15,8 +15,9 @@ export type ThreadRecord = {
 };
 
 /**
- * A message with several children, oldest first; `parentSeq` 0 is the root. Every other message is the child of
- * the one numbered before it, so the forks give the whole tree and a stretch of a branch is a range of rows.
+ * All the children, oldest first, of a message that has one out of turn; `parentSeq` 0 is the root. Every other
+ * message is the child of the one numbered before it, so the forks give the whole tree, and a stretch of a branch
+ * is a range of rows.
  */
 export type Fork = {
   readonly parentSeq: number;
