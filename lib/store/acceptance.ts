@@ -1,0 +1,41 @@
+import type { ThreadKey } from "../model/thread.ts";
+import type { Writing } from "./database.ts";
+import { changeDraft } from "./drafts.ts";
+import type { EntryRow, StoredThreadRow } from "./schema.ts";
+import { putThread } from "./threads.ts";
+
+/** What is stored in one transaction with the entries of an offer. It is the `rider` of their write. */
+export type Acceptance = {
+  /** Remembered for as long as the thread is. */
+  readonly offerId: string;
+  /** Empties the draft's text, and takes out the attachments that the entries carry. */
+  readonly fromDraft?: boolean;
+  readonly thread?: StoredThreadRow;
+  /** By id, the attachments that never were in a draft. */
+  readonly blobs?: ReadonlyMap<string, Blob>;
+};
+
+export class AlreadyAccepted extends Error {}
+
+export async function applyAcceptance(
+  tx: Writing,
+  key: ThreadKey,
+  { offerId, fromDraft, thread, blobs = new Map() }: Acceptance,
+  written: readonly EntryRow[],
+  now: number,
+): Promise<void> {
+  const accepted = tx.objectStore("accepted");
+  if (await accepted.getKey([key, offerId])) throw new AlreadyAccepted(offerId);
+  const sent = new Set(written.flatMap(({ attachments }) => attachments));
+  await Promise.all([
+    accepted.put(now, [key, offerId]),
+    thread && putThread(tx, thread),
+    ...[...blobs].map(([id, blob]) => sent.has(id) && tx.objectStore("attachments").put(blob, id)),
+    fromDraft &&
+      changeDraft(tx, key, ({ attachments, setup }) => ({
+        text: "",
+        attachments: attachments.filter(({ id }) => !sent.has(id)),
+        ...(setup && { setup }),
+      })),
+  ]);
+}

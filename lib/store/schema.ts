@@ -1,0 +1,143 @@
+import type { DBSchema, IDBPDatabase } from "idb";
+import type { Chunk, Fork, ThreadRecord } from "../agent/store.ts";
+import type { Draft } from "../model/attachment.ts";
+import type { Connection } from "../model/connection.ts";
+import type { Message } from "../model/message.ts";
+import type { ListedThread, ThreadKey, ThreadSetup, ThreadState, WindowMessage } from "../model/thread.ts";
+import type { Need } from "../model/view.ts";
+import type { OutboxCommand, SessionCommand, SessionLane } from "../outbox/record.ts";
+
+export const DATABASE = "sidewire";
+/** The database's version. Any change to what is stored takes a new one, so that an older build refuses to open it. */
+export const FORMAT = 1;
+
+export type StoredThreadRow = Omit<ListedThread, "id"> & {
+  readonly key: ThreadKey;
+  /** The host's id for it, once the host has one. */
+  readonly hostId?: string;
+  /** Stands in for a title that the host does not give. */
+  readonly localTitle?: string;
+  /** Not listed, since nothing was sent to it yet. */
+  readonly fresh?: boolean;
+  /** Not listed, and kept only so that a host which cannot delete does not bring it back. */
+  readonly deleted?: boolean;
+  /** Its messages are stored by our own thread host, and so are not cached. */
+  readonly local?: boolean;
+  readonly needs?: readonly Need[];
+};
+
+export type StoredDraft = Draft & { readonly setup?: ThreadSetup; readonly by?: string };
+
+export type EntryRow = {
+  readonly thread: ThreadKey;
+  readonly lane: string;
+  readonly entry: OutboxCommand | SessionCommand;
+  readonly attachments: readonly string[];
+};
+
+/** A session record without its entries. */
+export type SessionRow = {
+  /** New with each write, so that a reader learns from this row alone that the entries it has are current. */
+  readonly revision: string;
+  readonly clientId: string;
+  readonly lanes: Readonly<Record<string, Omit<SessionLane, "commands" | "outbox">>>;
+};
+
+/** A message with its neighbours as last seen. `null` is an end of the branch; an absent link is a gap. */
+export type CachedRow = {
+  readonly message: WindowMessage;
+  readonly previous?: string | null;
+  readonly next?: string | null;
+  readonly bytes: number;
+  /** When it was written, as near as is known. */
+  readonly at: number;
+};
+
+export type CachedThread = {
+  readonly bytes: number;
+  readonly usedAt: number;
+  /** Namespace and last message; `null` where the namespace was empty. */
+  readonly heads: readonly (readonly [string, string | null])[];
+};
+
+/** A thread, a namespace and a message id. A title has an empty namespace and id. */
+export type TextKey = [thread: ThreadKey, ns: string, id: string];
+
+/** A later `at`, and then a higher `seq`, is newer. */
+export type Age = { readonly at: number; readonly seq: number };
+
+export type SearchDocument = Age & { readonly key: TextKey; readonly terms: string };
+
+export type Segment = {
+  /** By a document's offset in the segment. */
+  readonly at: Float64Array;
+  readonly seq: Float64Array;
+  /** Its pages still name a document that is gone. */
+  readonly stale?: 1;
+};
+
+export interface Schema extends DBSchema {
+  connections: { key: string; value: Connection };
+  settings: { key: string; value: unknown };
+  threads: {
+    key: ThreadKey;
+    value: { row: StoredThreadRow; listed?: [archived: number, age: number]; active?: 1; hosted?: [string, string] };
+    indexes: { listed: [number, number]; active: 1; hosted: [string, string] };
+  };
+  states: { key: ThreadKey; value: ThreadState };
+  drafts: { key: ThreadKey; value: { draft: StoredDraft; attachments: string[] }; indexes: { attachments: string } };
+  attachments: { key: string; value: Blob };
+  sessions: { key: ThreadKey; value: SessionRow };
+  entries: { key: [ThreadKey, string]; value: EntryRow; indexes: { attachments: string } };
+  accepted: { key: [ThreadKey, string]; value: number };
+  cachedThreads: { key: ThreadKey; value: CachedThread; indexes: { usedAt: number } };
+  cachedMessages: { key: TextKey; value: CachedRow };
+  cacheSize: { key: "bytes"; value: number };
+  localList: { key: ThreadKey; value: ListedThread };
+  localThreads: { key: ThreadKey; value: ThreadRecord };
+  localMessages: {
+    key: [ThreadKey, number];
+    value: { thread: ThreadKey; message: Message };
+    indexes: { id: [ThreadKey, string] };
+  };
+  localForks: { key: [ThreadKey, number]; value: Fork };
+  localChunks: { key: [ThreadKey, number]; value: readonly Chunk[] };
+  watermarks: { key: [ThreadKey, string]; value: number };
+  unindexed: { key: TextKey; value: Age };
+  documents: { key: number; value: SearchDocument; indexes: { key: TextKey } };
+  segments: { key: number; value: Segment; indexes: { stale: 1 } };
+  pages: { key: [bucket: number, segment: number]; value: string };
+  setAside: { key: number; value: { store: string; key: IDBValidKey; value: unknown } };
+}
+
+export function createSchema(database: IDBPDatabase<Schema>): void {
+  const unindexedStores = [
+    "connections",
+    "settings",
+    "states",
+    "attachments",
+    "sessions",
+    "accepted",
+    "cachedMessages",
+    "cacheSize",
+    "localList",
+    "localThreads",
+    "localForks",
+    "localChunks",
+    "watermarks",
+    "unindexed",
+    "pages",
+  ] as const;
+  for (const name of unindexedStores) database.createObjectStore(name);
+
+  const threads = database.createObjectStore("threads");
+  for (const index of ["listed", "active", "hosted"] as const) threads.createIndex(index, index);
+  for (const name of ["drafts", "entries"] as const) {
+    database.createObjectStore(name).createIndex("attachments", "attachments", { multiEntry: true });
+  }
+  database.createObjectStore("cachedThreads").createIndex("usedAt", "usedAt");
+  database.createObjectStore("localMessages").createIndex("id", ["thread", "message.id"]);
+  database.createObjectStore("documents", { autoIncrement: true }).createIndex("key", "key");
+  database.createObjectStore("segments").createIndex("stale", "stale");
+  database.createObjectStore("setAside", { autoIncrement: true });
+}

@@ -1,0 +1,21 @@
+/**
+ * All that a write does for search is to note which text changed. The indexer takes it from there, later, so a
+ * send never waits for it and a dead worker loses nothing.
+ */
+import type { Writing } from "../database.ts";
+import type { Age, StoredThreadRow, TextKey } from "../schema.ts";
+
+/** Added to a title's time, which ranks it before every message. */
+const TITLE_LEAD_MS = 1e14;
+
+export function titleOf(row: StoredThreadRow | undefined): string | undefined {
+  return row && !row.fresh && !row.deleted ? (row.title ?? row.localTitle) : undefined;
+}
+
+export async function queueText(tx: Writing, key: TextKey, age: Age): Promise<void> {
+  await tx.objectStore("unindexed").put(age, key);
+}
+
+export function queueTitle(tx: Writing, { key, updatedAt }: StoredThreadRow): Promise<void> {
+  return queueText(tx, [key, "", ""], { at: updatedAt + TITLE_LEAD_MS, seq: 0 });
+}

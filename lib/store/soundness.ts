@@ -1,0 +1,44 @@
+import type { StoreNames } from "idb";
+import * as z from "zod/mini";
+import { entryShape } from "../outbox/stores/format.ts";
+import type { Schema } from "./schema.ts";
+
+const list = z.array(z.object({}));
+const message = z.object({ id: z.string(), seq: z.number(), role: z.string(), parts: list });
+const listed = { archived: z.boolean(), updatedAt: z.number(), title: z.optional(z.string()) };
+
+/** What the code relies on in each kind of record. What a host put inside one is checked where it comes in. */
+const SHAPES: { readonly [Store in StoreNames<Schema>]?: z.ZodMiniType } = {
+  connections: z.object({ id: z.string(), kind: z.string(), name: z.string(), address: z.string(), token: z.string() }),
+  threads: z.object({ row: z.object({ ...listed, key: z.string(), needs: z.optional(list) }) }),
+  states: z.object({ status: z.string(), runs: list, capabilities: z.array(z.string()), settings: z.object({}) }),
+  drafts: z.object({ draft: z.object({ text: z.string(), attachments: list }), attachments: z.array(z.string()) }),
+  attachments: z.instanceof(Blob),
+  sessions: z.object({
+    revision: z.string(),
+    clientId: z.string(),
+    lanes: z.record(z.string(), z.object({ nextSeq: z.number() })),
+  }),
+  entries: z.object({
+    thread: z.string(),
+    lane: z.string(),
+    entry: entryShape,
+    attachments: z.array(z.string()),
+  }),
+  cachedThreads: z.object({ bytes: z.number(), usedAt: z.number(), heads: z.array(z.array(z.nullable(z.string()))) }),
+  cachedMessages: z.object({ message, bytes: z.number() }),
+  cacheSize: z.number(),
+  localList: z.object({ ...listed, id: z.string() }),
+  localThreads: z.object({ headSeq: z.number(), settings: z.object({}) }),
+  localMessages: z.object({ message }),
+  localForks: z.object({ parentSeq: z.number(), children: list }),
+  localChunks: z.array(z.object({ part: z.number(), text: z.string() })),
+  watermarks: z.number(),
+  pages: z.string(),
+  segments: z.object({ at: z.instanceof(Float64Array), seq: z.instanceof(Float64Array) }),
+  documents: z.object({ terms: z.string(), key: z.array(z.string()) }),
+};
+
+export function isSound(store: StoreNames<Schema>, value: unknown): boolean {
+  return SHAPES[store]?.safeParse(value).success ?? true;
+}
