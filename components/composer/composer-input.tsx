@@ -1,0 +1,66 @@
+import { type ClipboardEvent, type KeyboardEvent, useLayoutEffect, useRef } from "react";
+import { t } from "#i18n";
+import { PASTE_ATTACHMENT_CHARS } from "../../lib/model/limits.ts";
+import type { SendBehavior } from "../../lib/model/run.ts";
+import { useWatch } from "../../lib/react/use-watch.ts";
+import { useOpenThread } from "../../lib/react/worker/thread-context.tsx";
+import { COMPOSER_ID } from "../panel/commands.tsx";
+import { reportError } from "../panel/trouble.tsx";
+import { attachFiles, attachPaste } from "./attach.ts";
+
+/** Some input methods end their composition before the Enter that confirms it, which then has this code. */
+const IME_KEY_CODE = 229;
+
+type ComposerInputProps = { placeholder: string; onSend(behavior: SendBehavior): void };
+
+export function ComposerInput({ placeholder, onSend }: ComposerInputProps) {
+  const { draft } = useOpenThread();
+  const { text, offered } = useWatch(draft.state);
+  const input = useRef<HTMLTextAreaElement>(null);
+
+  useLayoutEffect(() => input.current?.focus(), []);
+
+  // Selected, the offered text gives way to the next key without having to vanish before it is stored.
+  useLayoutEffect(() => {
+    if (!offered) return;
+    const textarea = input.current;
+    textarea?.select();
+    return () => textarea?.setSelectionRange(textarea.selectionEnd, textarea.selectionEnd);
+  }, [offered]);
+
+  const keyDown = (event: KeyboardEvent) => {
+    const modified = event.ctrlKey || event.metaKey;
+    if (event.key !== "Enter" || event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (event.shiftKey && !modified) return;
+    event.preventDefault();
+    if (modified) onSend(event.shiftKey ? "preempt" : "steer");
+    else onSend("queue");
+  };
+
+  const paste = (event: ClipboardEvent) => {
+    const pasted = event.clipboardData.getData("text/plain");
+    const { files, types } = event.clipboardData;
+    // Office programs put a picture of the selection beside its text.
+    const richText = pasted !== "" && types.includes("text/html");
+    if (files.length > 0 && !richText) attachFiles(draft, files);
+    else if (pasted.length > PASTE_ATTACHMENT_CHARS) attachPaste(draft, t("composer.pasted"), pasted);
+    else return;
+    event.preventDefault();
+  };
+
+  return (
+    <textarea
+      ref={input}
+      id={COMPOSER_ID}
+      aria-label={t("composer.message")}
+      placeholder={placeholder}
+      dir="auto"
+      rows={2}
+      value={text}
+      data-offered={offered || undefined}
+      onChange={({ target }) => draft.type(target.value).catch(reportError)}
+      onKeyDown={keyDown}
+      onPaste={paste}
+    />
+  );
+}

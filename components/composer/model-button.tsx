@@ -1,0 +1,29 @@
+import { ChevronDown } from "lucide-react";
+import { t } from "#i18n";
+import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
+import { showDialog } from "../panel/dialogs.tsx";
+import { onDemand } from "../panel/on-demand.tsx";
+import { Button } from "../ui/button.tsx";
+
+const SettingsDialog = onDemand(async () => (await import("../thread/settings-dialog.tsx")).SettingsDialog);
+
+export function ModelButton() {
+  const { link } = useOpenThread();
+  const model = useThread((view) => view.settings.model);
+  const offered = useThread(
+    ({ fresh, capabilities }) => !fresh && (capabilities.includes("model") || capabilities.includes("system")),
+  );
+  if (!offered) return null;
+  return (
+    <Button
+      className="model-button"
+      variant="quiet"
+      size="small"
+      title={t("thread.settings")}
+      onClick={() => showDialog("settings", (close) => <SettingsDialog link={link} onClose={close} />)}
+    >
+      <span className="truncate">{model ?? t("thread.model")}</span>
+      <ChevronDown />
+    </Button>
+  );
+}

@@ -1,0 +1,18 @@
+import { Fragment, type ReactNode } from "react";
+import { Cell } from "../../lib/model/watchable.ts";
+import { useWatch } from "../../lib/react/use-watch.ts";
+
+type Entry = { readonly name: string; readonly content: ReactNode };
+
+const stack = new Cell<readonly Entry[]>([]);
+
+/** Opens a dialog above any others. One of each name is open at a time. */
+export function showDialog(name: string, render: (onClose: () => void) => ReactNode): void {
+  if (stack.get().some((entry) => entry.name === name)) return;
+  const close = () => stack.set(stack.get().filter((entry) => entry.name !== name));
+  stack.set([...stack.get(), { name, content: render(close) }]);
+}
+
+export function Dialogs() {
+  return useWatch(stack).map(({ name, content }) => <Fragment key={name}>{content}</Fragment>);
+}

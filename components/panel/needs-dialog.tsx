@@ -1,0 +1,22 @@
+import { t } from "#i18n";
+import { useApp } from "../../lib/react/worker/app.ts";
+import { openThread } from "../../lib/react/worker/navigation.ts";
+import { Needs } from "../inbox/needs.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { attempt } from "./trouble.tsx";
+
+export function NeedsDialog({ onClose }: { onClose(): void }) {
+  const needs = useApp((view) => view.needs);
+  return (
+    <Dialog title={t("panel.needs")} onClose={onClose}>
+      {needs.length === 0 && <p className="muted">{t("panel.noNeeds")}</p>}
+      <Needs
+        needs={needs}
+        onOpen={(key) => {
+          onClose();
+          attempt(openThread(key));
+        }}
+      />
+    </Dialog>
+  );
+}

@@ -1,0 +1,30 @@
+import { Keyboard, Settings } from "lucide-react";
+import { t } from "#i18n";
+import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
+import { ThreadActions } from "../thread-list/thread-actions.tsx";
+import { MenuItem } from "../ui/menu.tsx";
+import { showOptions, showShortcuts } from "./commands.tsx";
+import { reportError } from "./trouble.tsx";
+
+export function PanelMenu() {
+  const { link } = useOpenThread();
+  const fresh = useThread((view) => view.fresh);
+  const title = useThread((view) => view.title);
+  const capabilities = useThread((view) => view.capabilities);
+  return (
+    <>
+      {!fresh && (
+        <>
+          <ThreadActions thread={{ id: link.key, title, archived: false }} capabilities={capabilities} onError={reportError} />
+          <hr />
+        </>
+      )}
+      <MenuItem icon={Settings} onClick={showOptions}>
+        {t("panel.connections")}
+      </MenuItem>
+      <MenuItem icon={Keyboard} onClick={showShortcuts}>
+        {t("panel.shortcuts")}
+      </MenuItem>
+    </>
+  );
+}

@@ -1,0 +1,31 @@
+import { useEffect } from "react";
+import { focusComposer, showNeeds, showShortcuts, showThreads, startThread } from "./commands.tsx";
+
+const WITH_MODIFIER = new Map([
+  ["k", showThreads],
+  ["o", startThread],
+  ["i", showNeeds],
+  ["/", showShortcuts],
+]);
+
+function commandFor({ key, ctrlKey, metaKey, altKey, shiftKey, target }: KeyboardEvent): (() => void) | undefined {
+  if (altKey || document.querySelector("dialog[open]")) return undefined;
+  // Shift is part of some layouts' slash, but with a letter it names one of the browser's own shortcuts.
+  if (ctrlKey || metaKey) return shiftKey && key !== "/" ? undefined : WITH_MODIFIER.get(key.toLowerCase());
+  const typing = target instanceof Element && target.matches("input, textarea, select");
+  return key === "/" && !typing ? focusComposer : undefined;
+}
+
+export function useShortcuts(): void {
+  useEffect(() => {
+    const listening = new AbortController();
+    const run = (event: KeyboardEvent) => {
+      const command = event.isComposing ? undefined : commandFor(event);
+      if (!command) return;
+      event.preventDefault();
+      command();
+    };
+    document.addEventListener("keydown", run, { signal: listening.signal });
+    return () => listening.abort();
+  }, []);
+}

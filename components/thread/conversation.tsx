@@ -1,0 +1,62 @@
+import "./thread.css";
+import { ThreadPrimitive } from "@assistant-ui/react";
+import { ArrowDown } from "lucide-react";
+import { useEffect, useState } from "react";
+import { t } from "#i18n";
+import { showsHead } from "../../lib/react/thread/convert-window.ts";
+import { useWatch } from "../../lib/react/use-watch.ts";
+import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
+import { IconButton } from "../ui/button.tsx";
+import { Message } from "./message.tsx";
+import { Requests } from "./requests.tsx";
+import { Scroller } from "./scroller.ts";
+import { Setup } from "./setup.tsx";
+
+const renderMessage = () => <Message />;
+
+function Empty() {
+  const state = useThread(({ messages, runs, outbox, fresh, loading, link }) => {
+    if (messages.length + runs.length + outbox.length > 0) return undefined;
+    if (fresh) return "fresh";
+    if ("problem" in link) return "notCached";
+    return loading ? "loading" : "empty";
+  });
+  if (state === "fresh") return <Setup />;
+  return state && <p className="log-empty muted" data-state={state}>{t(`thread.${state}`)}</p>;
+}
+
+function Edge({ side }: { side: "before" | "after" }) {
+  const state = useThread(({ more, link }) => more[side] && ("problem" in link ? "moreOffline" : "loading"));
+  return state && <p className="log-edge muted">{t(`thread.${state}`)}</p>;
+}
+
+function ToLatest({ scroller }: { scroller: Scroller }) {
+  const following = useWatch(scroller.following);
+  const atHead = useThread(showsHead);
+  if (following && atHead) return null;
+  return (
+    <IconButton className="to-latest" variant="secondary" icon={ArrowDown} label={t("thread.toLatest")} onClick={scroller.follow} />
+  );
+}
+
+export function Conversation() {
+  const { link, draft } = useOpenThread();
+  const [scroller] = useState(() => new Scroller(link));
+  const running = useThread((view) => view.status === "running");
+  useEffect(() => draft.sent.subscribe(scroller.follow), [draft, scroller]);
+  return (
+    <div className="conversation">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <div ref={scroller.attach} className="log" role="log" aria-label={t("thread.log")} aria-busy={running} tabIndex={0}>
+        <div className="log-content">
+          <Edge side="before" />
+          <Empty />
+          <ThreadPrimitive.Messages>{renderMessage}</ThreadPrimitive.Messages>
+          <Edge side="after" />
+          <Requests />
+        </div>
+      </div>
+      <ToLatest scroller={scroller} />
+    </div>
+  );
+}

@@ -1,0 +1,50 @@
+import { ActionBarPrimitive, BranchPickerPrimitive, useAuiState } from "@assistant-ui/react";
+import { Check, ChevronLeft, ChevronRight, Copy, Pencil, RefreshCw } from "lucide-react";
+import { t } from "#i18n";
+import { IconButton } from "../ui/button.tsx";
+
+function Branches() {
+  return (
+    <div className="branches">
+      <BranchPickerPrimitive.Previous asChild>
+        <IconButton size="small" icon={ChevronLeft} label={t("thread.previousVersion")} />
+      </BranchPickerPrimitive.Previous>
+      <span>
+        <BranchPickerPrimitive.Number /> / <BranchPickerPrimitive.Count />
+      </span>
+      <BranchPickerPrimitive.Next asChild>
+        <IconButton size="small" icon={ChevronRight} label={t("thread.nextVersion")} />
+      </BranchPickerPrimitive.Next>
+    </div>
+  );
+}
+
+export function MessageActions() {
+  const user = useAuiState(({ message }) => message.role === "user");
+  const live = useAuiState(({ message }) => message.status?.type === "running" || message.status?.type === "requires-action");
+  const hasText = useAuiState(({ message }) => message.parts.some((part) => part.type === "text"));
+  const copied = useAuiState(({ message }) => message.isCopied);
+  const forks = useAuiState(({ message }) => message.branchCount > 1);
+  const canRedo = useAuiState(({ thread }) => thread.capabilities[user ? "edit" : "reload"]);
+  if (live || !(hasText || forks || canRedo)) return null;
+  return (
+    <div className="message-actions">
+      {forks && <Branches />}
+      {hasText && (
+        <ActionBarPrimitive.Copy asChild>
+          <IconButton size="small" icon={copied ? Check : Copy} label={t(copied ? "ui.copied" : "ui.copy")} />
+        </ActionBarPrimitive.Copy>
+      )}
+      {canRedo && user && (
+        <ActionBarPrimitive.Edit asChild>
+          <IconButton size="small" icon={Pencil} label={t("thread.revise")} />
+        </ActionBarPrimitive.Edit>
+      )}
+      {canRedo && !user && (
+        <ActionBarPrimitive.Reload asChild>
+          <IconButton size="small" icon={RefreshCw} label={t("thread.regenerate")} />
+        </ActionBarPrimitive.Reload>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,80 @@
+import { ComposerPrimitive } from "@assistant-ui/react";
+import { Play } from "lucide-react";
+import { t } from "#i18n";
+import type { Problem } from "../../lib/model/problem.ts";
+import { openRequests, type RunState } from "../../lib/model/run.ts";
+import { app } from "../../lib/react/worker/app.ts";
+import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
+import { showOptions } from "../panel/commands.tsx";
+import { attempt } from "../panel/trouble.tsx";
+import { Button } from "../ui/button.tsx";
+import { problemText } from "../ui/problem.tsx";
+import { useConnection } from "./use-connection.ts";
+
+const RUN_TONES = { ready: undefined, running: "info", stopping: "info", waiting: "warning", stopped: "neutral", error: "danger" } as const;
+const LINK_TONES = { standby: "success", connected: "success", connecting: "neutral", retrying: "warning", stopped: "danger" } as const;
+
+function runStateOf(run: RunState | undefined): keyof typeof RUN_TONES {
+  if (!run) return "ready";
+  if (run.stopping) return "stopping";
+  return run.status === "input-required" || openRequests(run).length > 0 ? "waiting" : run.status;
+}
+
+/** One line for the connection and the run, and under it what is wrong and what to do. */
+export function Status() {
+  const { link } = useOpenThread();
+  const name = useConnection()?.name;
+  const linkState = useThread((view) => view.link);
+  const notice = useThread((view) => view.notice);
+  const error = useThread((view) => view.runs[0]?.error);
+  const run = useThread((view) => runStateOf(view.runs[0]));
+  const can = useThread((view) => view.capabilities);
+
+  const offline = "problem" in linkState;
+  const problems: Problem[] = [offline && linkState.problem, error && problemOfRun(error), notice].filter((problem) => !!problem);
+  const tone = (offline ? undefined : (RUN_TONES[run] ?? (notice && "warning"))) ?? LINK_TONES[linkState.status];
+  const parked = run === "stopped" || run === "error";
+  const words = [
+    (run !== "ready" || !offline) && linkState.status !== "connecting" && t(`thread.run.${run}`),
+    linkState.status === "standby" ? name : t(`thread.link.${linkState.status}`, { name: name ?? "" }),
+  ];
+  return (
+    <div className="status" data-tone={tone} data-troubled={problems.length > 0 || undefined}>
+      <div role="status">
+        <p className="status-line">
+          <span className="dot" />
+          <span className="truncate">{words.filter(Boolean).join(" · ")}</span>
+        </p>
+        {problems.map((problem) => (
+          <p key={problem.code} className="status-problem">
+            {problemText(problem)}
+          </p>
+        ))}
+      </div>
+      <div className="actions">
+        {offline && (
+          <>
+            <Button size="small" variant="quiet" onClick={showOptions}>
+              {t("panel.connections")}
+            </Button>
+            <Button size="small" onClick={() => attempt(link.call("reconnect", {}))}>
+              {t("thread.retry")}
+            </Button>
+          </>
+        )}
+        {notice && can.includes("resume") && (
+          <Button size="small" onClick={() => attempt(app.call("thread/resume", { key: link.key }))}>
+            {t("thread.resume")}
+          </Button>
+        )}
+        {parked && can.includes("continue") && (
+          <ComposerPrimitive.Resume asChild>
+            <Button size="small" icon={Play}>
+              {t("thread.continue")}
+            </Button>
+          </ComposerPrimitive.Resume>
+        )}
+      </div>
+    </div>
+  );
+}
