@@ -1,4 +1,16 @@
-import { Camera, ClipboardList, FileText, Globe, Image, Link, type LucideIcon, SquareDashedMousePointer, SquareTerminal, TextQuote, X } from "lucide-react";
+import {
+  Camera,
+  ClipboardList,
+  FileText,
+  Globe,
+  Image,
+  Link,
+  type LucideIcon,
+  SquareDashedMousePointer,
+  SquareTerminal,
+  TextQuote,
+  X,
+} from "lucide-react";
 import { t } from "#i18n";
 import { type Attachment, attachmentPart } from "../../lib/model/attachment.ts";
 import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";

@@ -23,7 +23,12 @@ export function Composer() {
   const hasChips = useThread((view) => view.draft.attachments.length > 0);
   const hasText = useWatch(draft.state, ({ text }) => /\S/.test(text));
   const written = hasText || hasChips;
-  const offers = { queue: true, auto: true, steer: live && can.includes("steer"), preempt: running && can.includes("preempt") };
+  const offers = {
+    queue: true,
+    auto: true,
+    steer: live && can.includes("steer"),
+    preempt: running && can.includes("preempt"),
+  };
 
   const send = (behavior: SendBehavior) => {
     const folder = document.querySelector<HTMLInputElement>(`#${FOLDER_ID} input`);
@@ -39,7 +44,9 @@ export function Composer() {
         event.preventDefault();
         send("queue");
       }}
-      onKeyDown={({ key, ctrlKey, metaKey }) => key === "." && (ctrlKey || metaKey) && running && aui.thread.cancelRun()}
+      onKeyDown={({ key, ctrlKey, metaKey }) =>
+        key === "." && (ctrlKey || metaKey) && running && aui.thread.cancelRun()
+      }
     >
       <Chips />
       <ComposerInput placeholder={t(live ? "composer.hintLive" : "composer.hint")} onSend={send} />
@@ -62,7 +69,14 @@ export function Composer() {
             <IconButton className="round stop" variant="secondary" icon={Square} label={t("composer.stop")} />
           </ComposerPrimitive.Cancel>
         )}
-        <IconButton className="round" type="submit" variant="primary" icon={ArrowUp} label={t("composer.send")} disabled={!written} />
+        <IconButton
+          className="round"
+          type="submit"
+          variant="primary"
+          icon={ArrowUp}
+          label={t("composer.send")}
+          disabled={!written}
+        />
       </div>
     </form>
   );

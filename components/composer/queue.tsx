@@ -67,7 +67,9 @@ export function Queue() {
   return (
     <ol className="plain-list queue" aria-label={t("composer.queue")}>
       {(["steerQueue", "queue"] as const).flatMap((lane) =>
-        run[lane].map((message, index) => <Queued key={message.id} run={run} lane={lane} message={message} index={index} />),
+        run[lane].map((message, index) => (
+          <Queued key={message.id} run={run} lane={lane} message={message} index={index} />
+        )),
       )}
     </ol>
   );

@@ -15,7 +15,11 @@ export function PanelMenu() {
     <>
       {!fresh && (
         <>
-          <ThreadActions thread={{ id: link.key, title, archived: false }} capabilities={capabilities} onError={reportError} />
+          <ThreadActions
+            thread={{ id: link.key, title, archived: false }}
+            capabilities={capabilities}
+            onError={reportError}
+          />
           <hr />
         </>
       )}

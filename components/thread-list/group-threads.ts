@@ -8,7 +8,10 @@ export type Heading = { readonly id: string; readonly heading: string; readonly 
  * Rows under a heading for each project, or for each connection where they have none. The group with the newest
  * thread comes first, and one connection's threads alone need no heading.
  */
-export function groupThreads(rows: readonly ThreadRow[], connections: readonly ConnectionView[]): (Heading | ThreadRow)[] {
+export function groupThreads(
+  rows: readonly ThreadRow[],
+  connections: readonly ConnectionView[],
+): (Heading | ThreadRow)[] {
   const groups = new Map<string, [Heading, ...ThreadRow[]]>();
   for (const row of rows) {
     const { connectionId } = parseThreadKey(row.id);

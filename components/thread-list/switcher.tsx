@@ -56,7 +56,13 @@ export function Switcher({ onClose }: { onClose(): void }) {
         )}
       </search>
       <footer>
-        <Button size="small" variant="quiet" icon={Archive} aria-pressed={archived} onClick={() => setArchived(!archived)}>
+        <Button
+          size="small"
+          variant="quiet"
+          icon={Archive}
+          aria-pressed={archived}
+          onClick={() => setArchived(!archived)}
+        >
           {t("threads.archived")}
         </Button>
         <Button size="small" variant="quiet" icon={Upload} onClick={() => picker.current?.click()}>

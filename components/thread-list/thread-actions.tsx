@@ -26,7 +26,10 @@ export function ThreadActions({ thread, capabilities, onError }: ThreadActionsPr
   return (
     <>
       {can("rename") && (
-        <MenuItem icon={Pencil} onClick={() => showDialog("rename", (close) => <RenameDialog thread={thread} onClose={close} />)}>
+        <MenuItem
+          icon={Pencil}
+          onClick={() => showDialog("rename", (close) => <RenameDialog thread={thread} onClose={close} />)}
+        >
           {t("threads.rename")}
         </MenuItem>
       )}
@@ -37,12 +40,19 @@ export function ThreadActions({ thread, capabilities, onError }: ThreadActionsPr
         {t("threads.exportJson")}
       </MenuItem>
       {can("archive") && (
-        <MenuItem icon={archived ? ArchiveRestore : Archive} onClick={() => app.call("thread/archive", { key, archived: !archived }).catch(onError)}>
+        <MenuItem
+          icon={archived ? ArchiveRestore : Archive}
+          onClick={() => app.call("thread/archive", { key, archived: !archived }).catch(onError)}
+        >
           {t(archived ? "threads.unarchive" : "threads.archive")}
         </MenuItem>
       )}
       {can("delete") && (
-        <MenuItem icon={Trash2} danger onClick={() => showDialog("delete", (close) => <DeleteDialog thread={thread} onClose={close} />)}>
+        <MenuItem
+          icon={Trash2}
+          danger
+          onClick={() => showDialog("delete", (close) => <DeleteDialog thread={thread} onClose={close} />)}
+        >
           {t("threads.delete")}
         </MenuItem>
       )}

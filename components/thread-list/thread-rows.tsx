@@ -57,14 +57,19 @@ export function ThreadRows({ archived, ...handlers }: Handlers & { archived: boo
   const more = useApp((view) => view.moreThreads);
   const connections = useApp((view) => view.connections);
   const items = useMemo(
-    () => groupThreads(rows.filter((row) => row.archived === archived), connections),
+    () =>
+      groupThreads(
+        rows.filter((row) => row.archived === archived),
+        connections,
+      ),
     [rows, archived, connections],
   );
 
   useEffect(() => app.setContext({ threads: { limit, archived } }), [limit, archived]);
   useEffect(() => () => app.setContext({}), []);
 
-  if (items.length === 0) return <p className="switcher-note late muted">{t(archived ? "threads.noneArchived" : "threads.none")}</p>;
+  if (items.length === 0)
+    return <p className="switcher-note late muted">{t(archived ? "threads.noneArchived" : "threads.none")}</p>;
   const loadAhead = (offset: number) => {
     const left = list.current ? list.current.scrollSize - list.current.viewportSize - offset : 0;
     if (more && rows.length >= limit && left < LOAD_AHEAD_PX) setLimit(2 * limit);

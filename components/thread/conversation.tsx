@@ -22,7 +22,13 @@ function Empty() {
     return loading ? "loading" : "empty";
   });
   if (state === "fresh") return <Setup />;
-  return state && <p className="log-empty muted" data-state={state}>{t(`thread.${state}`)}</p>;
+  return (
+    state && (
+      <p className="log-empty muted" data-state={state}>
+        {t(`thread.${state}`)}
+      </p>
+    )
+  );
 }
 
 function Edge({ side }: { side: "before" | "after" }) {
@@ -35,7 +41,13 @@ function ToLatest({ scroller }: { scroller: Scroller }) {
   const atHead = useThread(showsHead);
   if (following && atHead) return null;
   return (
-    <IconButton className="to-latest" variant="secondary" icon={ArrowDown} label={t("thread.toLatest")} onClick={scroller.follow} />
+    <IconButton
+      className="to-latest"
+      variant="secondary"
+      icon={ArrowDown}
+      label={t("thread.toLatest")}
+      onClick={scroller.follow}
+    />
   );
 }
 
@@ -47,7 +59,14 @@ export function Conversation() {
   return (
     <div className="conversation">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <div ref={scroller.attach} className="log" role="log" aria-label={t("thread.log")} aria-busy={running} tabIndex={0}>
+      <div
+        ref={scroller.attach}
+        className="log"
+        role="log"
+        aria-label={t("thread.log")}
+        aria-busy={running}
+        tabIndex={0}
+      >
         <div className="log-content">
           <Edge side="before" />
           <Empty />

@@ -20,7 +20,8 @@ export function previewFile(link: ThreadLink, file: File): void {
 export function usePicture({ url, mediaType }: File): string | undefined {
   const { link } = useOpenThread();
   const picture = mediaType.startsWith("image/");
-  return useQuery(useCallback(() => (picture ? link.call("file/read", { url }) : undefined), [link, url, picture])).value;
+  return useQuery(useCallback(() => (picture ? link.call("file/read", { url }) : undefined), [link, url, picture]))
+    .value;
 }
 
 export function FileView({ file }: { file: File }) {

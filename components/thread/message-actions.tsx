@@ -21,7 +21,9 @@ function Branches() {
 
 export function MessageActions() {
   const user = useAuiState(({ message }) => message.role === "user");
-  const live = useAuiState(({ message }) => message.status?.type === "running" || message.status?.type === "requires-action");
+  const live = useAuiState(
+    ({ message }) => message.status?.type === "running" || message.status?.type === "requires-action",
+  );
   const hasText = useAuiState(({ message }) => message.parts.some((part) => part.type === "text"));
   const copied = useAuiState(({ message }) => message.isCopied);
   const forks = useAuiState(({ message }) => message.branchCount > 1);

@@ -6,7 +6,12 @@ import { app } from "../../lib/react/worker/app.ts";
 import { useQuery } from "../panel/use-query.ts";
 import { Select, TextArea, TextField } from "../ui/field.tsx";
 
-type ChoiceProps = { label: string; value?: string; choices: readonly { id: string; name?: string }[]; onChange(id: string): void };
+type ChoiceProps = {
+  label: string;
+  value?: string;
+  choices: readonly { id: string; name?: string }[];
+  onChange(id: string): void;
+};
 
 function Choices({ label, value = "", choices, onChange }: ChoiceProps) {
   return (
@@ -33,7 +38,9 @@ type ModelFieldsProps = {
 /** Those of model, effort and system prompt that are among `fields`. */
 export function ModelFields({ connectionId: id, fields, value, efforts, onChange }: ModelFieldsProps) {
   const listed = fields.includes("model");
-  const models = useQuery(useCallback(() => (listed ? app.call("connection/models", { id }) : undefined), [id, listed]));
+  const models = useQuery(
+    useCallback(() => (listed ? app.call("connection/models", { id }) : undefined), [id, listed]),
+  );
   const levels = models.value?.find((model) => model.id === value.model)?.efforts ?? efforts ?? [];
   const unlisted = models.problem !== undefined || models.value?.length === 0;
   return (
@@ -47,10 +54,20 @@ export function ModelFields({ connectionId: id, fields, value, efforts, onChange
         />
       )}
       {listed && !unlisted && (
-        <Choices label={t("thread.model")} value={value.model} choices={models.value ?? []} onChange={(model) => onChange({ model, effort: undefined })} />
+        <Choices
+          label={t("thread.model")}
+          value={value.model}
+          choices={models.value ?? []}
+          onChange={(model) => onChange({ model, effort: undefined })}
+        />
       )}
       {fields.includes("effort") && levels.length > 0 && (
-        <Choices label={t("thread.effort")} value={value.effort} choices={levels.map((id) => ({ id }))} onChange={(effort) => onChange({ effort })} />
+        <Choices
+          label={t("thread.effort")}
+          value={value.effort}
+          choices={levels.map((id) => ({ id }))}
+          onChange={(effort) => onChange({ effort })}
+        />
       )}
       {fields.includes("system") && (
         <TextArea

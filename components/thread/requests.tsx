@@ -1,5 +1,5 @@
-import type { WindowMessage } from "../../lib/model/thread.ts";
 import { type InputRequest, openRequests } from "../../lib/model/run.ts";
+import type { WindowMessage } from "../../lib/model/thread.ts";
 import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
 import { onDemand } from "../panel/on-demand.tsx";
 

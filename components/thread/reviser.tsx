@@ -7,7 +7,14 @@ export function Reviser() {
   const files = useAuiState(({ composer }) => composer.attachments.map(({ name }) => name).join(", "));
   return (
     <ComposerPrimitive.Root className="reviser">
-      <ComposerPrimitive.Input className="input" dir="auto" aria-label={t("thread.revisedText")} maxRows={12} autoFocus addAttachmentOnPaste={false} />
+      <ComposerPrimitive.Input
+        className="input"
+        dir="auto"
+        aria-label={t("thread.revisedText")}
+        maxRows={12}
+        autoFocus
+        addAttachmentOnPaste={false}
+      />
       <div className="actions">
         <span className="hint truncate">{files}</span>
         <ComposerPrimitive.Cancel asChild>

@@ -38,7 +38,11 @@ export function Setup() {
         </Select>
       )}
       {connection.setup.includes("folder") && (
-        <FolderField connectionId={connection.id} value={setup.folder ?? ""} onChange={(folder) => choose({ folder })} />
+        <FolderField
+          connectionId={connection.id}
+          value={setup.folder ?? ""}
+          onChange={(folder) => choose({ folder })}
+        />
       )}
       <ModelFields
         connectionId={connection.id}

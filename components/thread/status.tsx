@@ -11,8 +11,21 @@ import { Button } from "../ui/button.tsx";
 import { problemText } from "../ui/problem.tsx";
 import { useConnection } from "./use-connection.ts";
 
-const RUN_TONES = { ready: undefined, running: "info", stopping: "info", waiting: "warning", stopped: "neutral", error: "danger" } as const;
-const LINK_TONES = { standby: "success", connected: "success", connecting: "neutral", retrying: "warning", stopped: "danger" } as const;
+const RUN_TONES = {
+  ready: undefined,
+  running: "info",
+  stopping: "info",
+  waiting: "warning",
+  stopped: "neutral",
+  error: "danger",
+} as const;
+const LINK_TONES = {
+  standby: "success",
+  connected: "success",
+  connecting: "neutral",
+  retrying: "warning",
+  stopped: "danger",
+} as const;
 
 function runStateOf(run: RunState | undefined): keyof typeof RUN_TONES {
   if (!run) return "ready";
@@ -31,7 +44,9 @@ export function Status() {
   const can = useThread((view) => view.capabilities);
 
   const offline = "problem" in linkState;
-  const problems: Problem[] = [offline && linkState.problem, error && problemOfRun(error), notice].filter((problem) => !!problem);
+  const problems: Problem[] = [offline && linkState.problem, error && problemOfRun(error), notice].filter(
+    (problem) => !!problem,
+  );
   const tone = (offline ? undefined : (RUN_TONES[run] ?? (notice && "warning"))) ?? LINK_TONES[linkState.status];
   const parked = run === "stopped" || run === "error";
   const words = [

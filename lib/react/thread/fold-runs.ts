@@ -72,7 +72,8 @@ function foldSend(run: RunState | undefined, send: Send): RunState | undefined {
   if (parked && waitingMessages(run).length === 0) {
     return start(run, run.runId, { trigger: "message-send", messages: [message] });
   }
-  const index = indexFor(rest[lane], send) ?? (known && run[lane].includes(known) ? run[lane].indexOf(known) : undefined);
+  const index =
+    indexFor(rest[lane], send) ?? (known && run[lane].includes(known) ? run[lane].indexOf(known) : undefined);
   return { ...rest, [lane]: rest[lane].toSpliced(index ?? rest[lane].length, 0, message) };
 }
 

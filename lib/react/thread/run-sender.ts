@@ -33,13 +33,16 @@ export class RunSender {
 
   readonly send = (command: Command): Promise<unknown> => {
     const { type, ...params } = command;
-    return type === "run/send" && !this.#hasSend ? this.#sendOld(params as RunParams["run/send"]) : this.#invoke(type, params);
+    return type === "run/send" && !this.#hasSend
+      ? this.#sendOld(params as RunParams["run/send"])
+      : this.#invoke(type, params);
   };
 
   async #sendOld(send: RunParams["run/send"]): Promise<unknown> {
     const { behavior, ...params } = send;
     // The run may end by itself before the stop arrives, and the steer is right either way.
-    if (behavior === "preempt" && this.#isRunning()) await this.#invoke("run/stop", { runId: send.runId }).catch(() => {});
+    if (behavior === "preempt" && this.#isRunning())
+      await this.#invoke("run/stop", { runId: send.runId }).catch(() => {});
     try {
       return await this.#invoke(behavior === "steer" || behavior === "preempt" ? "run/steer" : "run/enqueue", params);
     } catch (error) {

@@ -18,7 +18,10 @@ export function useComposerStorage(
   onError: (error: Error) => void,
 ): void {
   const { text, attachments } = thread.getState().composer;
-  const last = useRef<{ storage?: ComposerStorage; text: string; attachments: readonly object[] }>({ text, attachments });
+  const last = useRef<{ storage?: ComposerStorage; text: string; attachments: readonly object[] }>({
+    text,
+    attachments,
+  });
 
   useEffect(() => {
     const before = last.current;

@@ -10,16 +10,12 @@ function toWire({ system, tools, callSettings, config }: ModelContext): Record<s
 /** Hands the ambient model context to `mirror`, now and on each change. */
 export function useContextSync(mirror: ((context: Record<string, unknown>) => void) | undefined): void {
   const client = useAssistantClientRef();
-  useAssistantScopeEffect(
-    "modelContext",
-    () => {
-      if (!mirror) return;
-      const source = client.current?.modelContext;
-      if (!source?.subscribe) throw new Error("statewire: contextSync requires a subscribable model context");
-      const sync = () => mirror(toWire(source.getModelContext()));
-      sync();
-      return source.subscribe(sync);
-    },
-    [mirror],
-  );
+  useAssistantScopeEffect("modelContext", () => {
+    if (!mirror) return;
+    const source = client.current?.modelContext;
+    if (!source?.subscribe) throw new Error("statewire: contextSync requires a subscribable model context");
+    const sync = () => mirror(toWire(source.getModelContext()));
+    sync();
+    return source.subscribe(sync);
+  }, [mirror]);
 }

@@ -74,7 +74,8 @@ export class Draft {
 
   /** Resolves once nothing is on its way to the worker. */
   async settled(): Promise<void> {
-    while (this.#pending.size + this.#attaching.size > 0) await Promise.allSettled([...this.#pending, ...this.#attaching]);
+    while (this.#pending.size + this.#attaching.size > 0)
+      await Promise.allSettled([...this.#pending, ...this.#attaching]);
   }
 
   async #offer(text: string, behavior: SendBehavior): Promise<void> {
