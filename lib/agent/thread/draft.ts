@@ -25,9 +25,9 @@ export class Draft {
   readonly #endTurn: () => void;
 
   /** `endTurn` silences the live turn at once, so call nothing that can refuse after a transition that ends it. */
-  constructor(record: ThreadRecord, transcript: Transcript, runtime: Runtime, endTurn: () => void) {
-    this.run = record.run;
-    this.settings = record.settings;
+  constructor(from: Omit<ThreadRecord, "headSeq">, transcript: Transcript, runtime: Runtime, endTurn: () => void) {
+    this.run = from.run;
+    this.settings = from.settings;
     this.transcript = transcript;
     this.#runtime = runtime;
     this.#endTurn = endTurn;
@@ -79,10 +79,16 @@ export class Draft {
     this.#start(run, []);
   }
 
-  ask(run: RunState, inputRequests: readonly InputRequest[]): void {
+  /** The agent has ended its turn. A steer that is waiting overtakes what it asks. */
+  async finish(inputRequests: readonly InputRequest[]): Promise<void> {
+    const { head, run } = this;
+    if (!head || !run) throw new Error("A turn ended outside a run.");
+    if (inputRequests.length === 0 || run.steerQueue.length > 0) {
+      this.seal("completed");
+      return this.advance(run);
+    }
     this.#endTurn();
-    const { head } = this;
-    if (head) this.put({ ...head, parts: head.parts.map(closeText) });
+    this.put({ ...head, parts: head.parts.map(closeText) });
     this.run = { ...run, status: "input-required", inputRequests };
   }
 

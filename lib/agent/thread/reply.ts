@@ -1,5 +1,6 @@
 /** The changes that an assistant's message goes through. */
 import type { Message, Part } from "../../model/message.ts";
+import { appendText } from "../../statewire/wire/text.ts";
 import type { Chunk } from "../store.ts";
 
 const CUT_OFF = "Interrupted. The tool may or may not have run.";
@@ -15,7 +16,7 @@ export function withChunk(message: Message, { part, type, text }: Chunk): Messag
   const open = message.parts[part];
   const parts: Part[] =
     open?.type === type
-      ? message.parts.with(part, { ...open, text: open.text + text })
+      ? message.parts.with(part, { ...open, text: appendText(open.text, text) })
       : [...message.parts.map(closeText), { type, text, state: "streaming" }];
   return { ...message, parts };
 }

@@ -1,0 +1,95 @@
+import type { Runtime } from "../io/runtime.ts";
+import type { Message } from "../model/message.ts";
+import { textOf } from "../model/message.ts";
+import type { RunState } from "../model/run.ts";
+import type { Activity, ListedThread } from "../model/thread.ts";
+import { Cell } from "../model/watchable.ts";
+import { Serial } from "./serial.ts";
+import type { AgentStore, ThreadChange, Watermark } from "./store.ts";
+
+const TITLE_CHARS = 80;
+const ACTIVITY: Partial<Record<RunState["status"], Activity>> = {
+  running: "running",
+  "input-required": "waiting",
+  error: "error",
+};
+
+type Edit = (row: ListedThread | undefined) => ListedThread | undefined;
+
+/** The thread list. A thread's commits go through it, so that its row changes in the same one. */
+export class Listing {
+  /** Newest first. */
+  readonly rows: Cell<readonly ListedThread[]>;
+  readonly #store: AgentStore;
+  readonly #runtime: Runtime;
+  readonly #writes = new Serial();
+
+  static async open(store: AgentStore, runtime: Runtime): Promise<Listing> {
+    // Nothing runs yet, so a row that says otherwise was cut off. Its thread records that when it is next loaded.
+    const rows = (await store.list()).map((row) =>
+      row.activity === "running" ? { ...row, activity: "error" as const } : row,
+    );
+    return new Listing(
+      store,
+      runtime,
+      rows.sort((a, b) => b.updatedAt - a.updatedAt),
+    );
+  }
+
+  private constructor(store: AgentStore, runtime: Runtime, rows: readonly ListedThread[]) {
+    this.#store = store;
+    this.#runtime = runtime;
+    this.rows = new Cell(rows);
+  }
+
+  row(id: string): ListedThread | undefined {
+    return this.rows.get().find((row) => row.id === id);
+  }
+
+  fresh(id: string): ListedThread {
+    return { id, archived: false, updatedAt: this.#runtime.now() };
+  }
+
+  /** Commits the change with the row that `edit` returns. `edit` sees the latest row, and may throw to refuse. */
+  commit(change: ThreadChange, watermarks: readonly Watermark[], edit: Edit): Promise<void> {
+    return this.#writes.run(async () => {
+      const before = this.row(change.id);
+      const listed = edit(before);
+      const changed = listed !== undefined && listed !== before;
+      await this.#store.commit({ thread: changed ? { ...change, listed } : change, watermarks });
+      if (!changed) return;
+      const rows = this.rows.get();
+      const stays = before?.updatedAt === listed.updatedAt;
+      this.rows.set(
+        stays ? rows.with(rows.indexOf(before), listed) : [listed, ...rows.filter((row) => row !== before)],
+      );
+    });
+  }
+
+  remove(id: string, watermarks: readonly Watermark[]): Promise<void> {
+    return this.#writes.run(async () => {
+      await this.#store.commit({ remove: id, watermarks });
+      this.rows.set(this.rows.get().filter((row) => row.id !== id));
+    });
+  }
+
+  /** The row of a thread whose run has changed status, which brings it to the top. */
+  following(id: string, run: RunState | undefined, added: readonly Message[]): Edit {
+    return (row = this.fresh(id)) => {
+      const title = row.title ?? titleOf(added);
+      const activity = run && ACTIVITY[run.status];
+      return { ...this.fresh(id), archived: row.archived, ...(title && { title }), ...(activity && { activity }) };
+    };
+  }
+}
+
+function titleOf(messages: readonly Message[]): string | undefined {
+  const first = messages.find(({ role }) => role === "user");
+  const words = first && (textOf(first).trim() || first.parts.find((part) => part.type === "file")?.filename);
+  if (!words) return undefined;
+  return [...words.slice(0, 8 * TITLE_CHARS).replace(/\s+/g, " ")]
+    .slice(0, TITLE_CHARS)
+    .join("")
+    .trimEnd()
+    .toWellFormed();
+}

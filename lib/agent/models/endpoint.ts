@@ -1,0 +1,37 @@
+import type { z } from "zod";
+import { ProblemError } from "../../model/problem.ts";
+import { problemOfStatus } from "./failure.ts";
+
+const LOOKUP_TIMEOUT_MS = 10_000;
+
+/** Where a model server is. `address` is its API's base URL; for Ollama, the root. */
+export type Endpoint = {
+  readonly address: string;
+  readonly token: string;
+  readonly fetch: typeof fetch;
+};
+
+export const bearer = (token: string): Record<string, string> => (token ? { authorization: `Bearer ${token}` } : {});
+
+/** Asks the server about itself. Fails with a `ProblemError` that names the cause. */
+export async function lookUp<Schema extends z.ZodType>(
+  { fetch }: Endpoint,
+  url: string,
+  init: RequestInit,
+  schema: Schema,
+): Promise<z.output<Schema>> {
+  let response: Response;
+  let body: string;
+  try {
+    response = await fetch(url, { ...init, signal: AbortSignal.timeout(LOOKUP_TIMEOUT_MS) });
+    body = await response.text();
+  } catch {
+    throw new ProblemError("unreachable", new URL(url).origin);
+  }
+  if (!response.ok) throw problemOfStatus(response.status, body, "wrong-server");
+  try {
+    return schema.parse(JSON.parse(body));
+  } catch {
+    throw new ProblemError("wrong-server");
+  }
+}

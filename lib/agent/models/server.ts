@@ -1,0 +1,120 @@
+import { createAnthropic } from "@ai-sdk/anthropic";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { z } from "zod";
+import type { ModelChoice } from "../../model/connection.ts";
+import { ProblemError } from "../../model/problem.ts";
+import { bearer, type Endpoint, lookUp } from "./endpoint.ts";
+import { isOllama, listOllama, ollamaModel } from "./ollama.ts";
+import type { Model, ModelSource, ModelTraits } from "./source.ts";
+
+export type ModelKind = "openai" | "ollama" | "anthropic";
+
+export type ModelServer = {
+  readonly kind: ModelKind;
+  /** The API's base URL, such as `https://api.openai.com/v1`; for Ollama, its root. */
+  readonly address: string;
+  readonly token?: string;
+  /** The default model; without it, the first that the server lists. */
+  readonly model?: string;
+  readonly fetch?: typeof fetch;
+};
+
+const ANTHROPIC_HEADERS = { "anthropic-version": "2023-06-01", "anthropic-dangerous-direct-browser-access": "true" };
+
+const tokens = z.number().positive().optional().catch(undefined);
+/** The context size has no standard key: these are OpenRouter's, Groq's, vLLM's and Anthropic's. */
+const Listing = z.object({
+  data: z
+    .array(
+      z.object({
+        id: z.string(),
+        display_name: z.string().optional().catch(undefined),
+        context_length: tokens,
+        context_window: tokens,
+        max_model_len: tokens,
+        max_input_tokens: tokens,
+        architecture: z
+          .object({ input_modalities: z.array(z.string()) })
+          .optional()
+          .catch(undefined),
+      }),
+    )
+    // An Ollama with no models.
+    .nullable(),
+});
+
+/** The models of an OpenAI-compatible, Ollama or Anthropic server. What it says of each is asked once. */
+export function serverModels(server: ModelServer): ModelSource {
+  const send = server.fetch ?? fetch;
+  const endpoint: Endpoint = {
+    address: server.address,
+    token: server.token ?? "",
+    // A redirect could take the key and the conversation to another server.
+    fetch: (url, init) => send(url, { ...init, redirect: "manual", credentials: "omit" }),
+  };
+  const list = async (): Promise<ModelChoice[]> =>
+    server.kind === "ollama"
+      ? listOllama(endpoint)
+      : (await listCompatible(server.kind, endpoint)).map(({ choice }) => choice);
+
+  async function open(id: string | undefined): Promise<Model> {
+    const name = id ?? (await list())[0]?.id;
+    if (name === undefined) throw new ProblemError("model-missing");
+    return server.kind === "ollama" ? ollamaModel(endpoint, name) : compatibleModel(server.kind, endpoint, name);
+  }
+
+  const opened = new Map<string | undefined, Promise<Model>>();
+  return {
+    list,
+    get(id = server.model) {
+      const known = opened.get(id);
+      if (known) return known;
+      const model = open(id);
+      opened.set(id, model);
+      model.catch(() => opened.delete(id));
+      return model;
+    },
+  };
+}
+
+async function listCompatible(kind: ModelKind, endpoint: Endpoint) {
+  const { address, token } = endpoint;
+  const [url, headers] =
+    kind === "anthropic"
+      ? [`${address}/models?limit=1000`, { ...ANTHROPIC_HEADERS, "x-api-key": token }]
+      : [`${address}/models`, bearer(token)];
+  const { data } = await lookUp(endpoint, url, { headers }, Listing);
+  return (data ?? []).map((entry): { choice: ModelChoice; traits: ModelTraits } => ({
+    choice: { id: entry.id, ...(entry.display_name && { name: entry.display_name }) },
+    traits: {
+      contextTokens: entry.context_length ?? entry.context_window ?? entry.max_model_len ?? entry.max_input_tokens,
+      images: entry.architecture?.input_modalities.includes("image"),
+    },
+  }));
+}
+
+async function compatibleModel(kind: ModelKind, endpoint: Endpoint, id: string): Promise<Model> {
+  const { address: baseURL, token, fetch } = endpoint;
+  const root = { ...endpoint, address: baseURL.replace(/\/v1$/, "") };
+  const [listed, ollama] = await Promise.all([
+    listCompatible(kind, endpoint).catch((error: ProblemError) => {
+      // A server may answer chats and list nothing. One that is down may yet turn out to be an Ollama.
+      if (error.problem.code === "unreachable") throw error;
+      return [];
+    }),
+    root.address !== baseURL && isOllama(root),
+  ]);
+  const provider =
+    kind === "anthropic"
+      ? createAnthropic({ baseURL, apiKey: token, headers: ANTHROPIC_HEADERS, fetch })
+      : createOpenAICompatible({ name: "server", baseURL, headers: bearer(token), fetch });
+  const language = provider.languageModel(id);
+  const traits = listed.find(({ choice }) => choice.id === id)?.traits;
+  const model: Model = { ...traits, stream: (options) => language.doStream(options) };
+  if (!ollama) return model;
+  return ollamaModel(root, id, model).catch((error: ProblemError) => {
+    // Other servers have an `/api/version` too.
+    if (error.problem.code === "wrong-server") return model;
+    throw error;
+  });
+}
