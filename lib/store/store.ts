@@ -2,7 +2,7 @@ import type { AgentStore } from "../agent/store.ts";
 import { LIMITS } from "../model/limits.ts";
 import { type Problem, ProblemError } from "../model/problem.ts";
 import type { ThreadKey } from "../model/thread.ts";
-import { type Locks, lockOwner } from "../outbox/stores/sharing.ts";
+import { claimOwner, type Locks, lockOwner } from "../outbox/stores/sharing.ts";
 import { Cache } from "./cache.ts";
 import { Connections } from "./connections.ts";
 import { Database, get } from "./database.ts";
@@ -49,8 +49,8 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   const { indexedDB, locks, runtime, signal, onProblem, cacheBytes = LIMITS.cacheBytes } = options;
   const database = new Database(indexedDB, onProblem);
   signal.addEventListener("abort", () => database.close());
-  const { owner, alive } = lockOwner(locks, runtime.uuid(), signal);
-  await Promise.all([alive, database.open()]);
+  const owner = lockOwner(locks, runtime.uuid());
+  await Promise.all([claimOwner(locks, owner, signal), database.open()]);
 
   const search = new Search(database, runtime, onProblem, signal);
   // The last worker may have died with work left.

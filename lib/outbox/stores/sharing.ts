@@ -16,14 +16,19 @@ export function holdLock(locks: Locks, name: string, mode: LockMode, signal: Abo
   });
 }
 
-/**
- * A sharer lives for as long as it holds the lock named for it, which the browser frees when its page or worker dies.
- * It must store nothing before `alive` resolves, or another would take it for dead.
- */
-export function lockOwner(locks: Locks, id: string, signal: AbortSignal): { owner: Owner; alive: Promise<void> } {
-  const nameOf = (owner: string) => `statewire-owner:${owner}`;
-  const whenGone: Owner["whenGone"] = async (other, until) => {
-    await locks.request(nameOf(other), { mode: "shared", signal: until }, () => {});
+const ownerLockOf = (id: string) => `statewire-owner:${id}`;
+
+/** A sharer lives while it holds the lock named for it, which the browser frees when its page or worker dies. */
+export function lockOwner(locks: Locks, id: string): Owner {
+  return {
+    id,
+    async whenGone(other, signal) {
+      await locks.request(ownerLockOf(other), { mode: "shared", signal }, () => {});
+    },
   };
-  return { owner: { id, whenGone }, alive: holdLock(locks, nameOf(id), "exclusive", signal) };
+}
+
+/** Keeps an owner alive until `signal`. It must stamp nothing before this resolves, or others take it for dead. */
+export function claimOwner(locks: Locks, { id }: Owner, signal: AbortSignal): Promise<void> {
+  return holdLock(locks, ownerLockOf(id), "exclusive", signal);
 }
