@@ -17,11 +17,13 @@ export type DocumentOp = { readonly doc: number } & (
 /** An attach's documents, by number. */
 export type DocumentTable = ReadonlyMap<number, MountedDocument>;
 
-const mainName = ({ protocol }: MountedDocument) => JSON.stringify(protocol);
-const keyName = ({ protocol, key }: MountedDocument) => JSON.stringify([protocol, key]);
+type Naming = Omit<MountedDocument, "value">;
+
+const mainName = ({ protocol }: Naming) => JSON.stringify(protocol);
+export const keyName = ({ protocol, key }: Omit<Naming, "main">): string => JSON.stringify([protocol, key]);
 
 /** What no other document of the attach may share with this one. */
-export const claimsOf = (document: MountedDocument): string[] =>
+export const claimsOf = (document: Naming): string[] =>
   document.main ? [keyName(document), mainName(document)] : [keyName(document)];
 
 /** The table after one packet's ops. Untouched documents keep their identity. Throws a `ProtocolError`. */

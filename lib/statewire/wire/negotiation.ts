@@ -33,7 +33,7 @@ const oldest = (range: VersionRange) => range.minVersion ?? range.version;
 const covers = (range: VersionRange, version: string) => oldest(range) <= version && version <= range.version;
 
 function newestCommon(a: VersionRange, b: VersionRange): string | undefined {
-  const newest = a.version < b.version ? a.version : b.version;
+  const newest = covers(b, a.version) ? a.version : b.version;
   return covers(a, newest) && covers(b, newest) ? newest : undefined;
 }
 

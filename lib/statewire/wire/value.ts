@@ -8,16 +8,19 @@ export type Encoded<T = unknown> = { readonly value: T; readonly meta?: Meta };
 
 const isUnsafeInteger = (value: number) => Number.isInteger(value) && !Number.isSafeInteger(value);
 
-/** A copy of `input` as plain JSON, with its dates flagged. Throws a `TypeError` naming the path of what has no JSON. */
+/**
+ * A copy of `input` as plain JSON, with its dates flagged. Throws a `TypeError` that names the path, below `at`, of
+ * what has no JSON.
+ */
 export function encodeValue(input: readonly unknown[]): Encoded<unknown[]>;
-export function encodeValue(input: unknown): Encoded;
-export function encodeValue(input: unknown): Encoded {
+export function encodeValue(input: unknown, at?: Path): Encoded;
+export function encodeValue(input: unknown, at: Path = []): Encoded {
   const meta: Meta[number][] = [];
   const path: (string | number)[] = [];
   const ancestors: object[] = [];
 
   const refuse = (what: string): never => {
-    throw new TypeError(`statewire: cannot send ${what} at ${JSON.stringify(path)}`);
+    throw new TypeError(`statewire: cannot send ${what} at ${JSON.stringify([...at, ...path])}`);
   };
 
   const child = (key: string | number, value: unknown) => {
