@@ -30,7 +30,7 @@ export function TextField({ label, hint, ...rest }: Labelled & ComponentProps<"i
 export function TextArea({ label, hint, ...rest }: Labelled & ComponentProps<"textarea">) {
   return (
     <Field label={label} hint={hint}>
-      {(control) => <textarea dir="auto" {...control} {...rest} />}
+      {(control) => <textarea rows={3} dir="auto" {...control} {...rest} />}
     </Field>
   );
 }

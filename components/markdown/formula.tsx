@@ -1,0 +1,13 @@
+import { memo } from "react";
+import { onDemand } from "./on-demand.ts";
+
+const useTypesetter = onDemand(() => import("./typeset.ts"));
+
+type FormulaProps = { tex: string; source: string; display: boolean };
+
+/** Shows its source until KaTeX has loaded, and for good if KaTeX cannot read it. */
+export const Formula = memo(function Formula({ tex, source, display }: FormulaProps) {
+  const html = useTypesetter()?.typeset(tex, display);
+  const box = { className: display ? "md-display" : "md-formula", dir: "ltr", tabIndex: display ? 0 : undefined };
+  return html ? <span {...box} dangerouslySetInnerHTML={{ __html: html }} /> : <span {...box}>{source}</span>;
+});
