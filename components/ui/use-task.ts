@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useCallback, useState } from "react";
 import { type Problem, problemOf } from "../../lib/model/problem.ts";
 
 export type Task = {
@@ -13,17 +13,14 @@ export type Task = {
 /** The state of something that the user asked for and that can fail. */
 export function useTask(): Task {
   const [state, setState] = useState<{ busy: boolean; problem?: Problem }>({ busy: false });
-  return {
-    ...state,
-    async run(work) {
-      setState({ busy: true });
-      try {
-        await work();
-        setState({ busy: false });
-      } catch (error) {
-        setState({ busy: false, problem: problemOf(error) });
-      }
-    },
-    clear: () => setState({ busy: false }),
-  };
+  const run = useCallback(async (work: () => Promise<unknown>) => {
+    setState({ busy: true });
+    try {
+      await work();
+      setState({ busy: false });
+    } catch (error) {
+      setState({ busy: false, problem: problemOf(error) });
+    }
+  }, []);
+  return { ...state, run, clear: () => setState({ busy: false }) };
 }

@@ -3,3 +3,8 @@ cancel: Cancel
 copy: Copy
 copied: Copied
 untitled: Untitled thread
+save: Save
+edit: Edit
+remove: Remove
+dismiss: Dismiss
+open: Open thread

@@ -1,0 +1,24 @@
+title: Needs you
+empty: Nothing needs you right now.
+request: The agent asks
+approveTool: Let the agent run {tool}?
+approveAny: Let the agent run this tool?
+approve: Approve
+reject: Reject
+resultOfTool: The agent needs the result of {tool}.
+resultOfAny: The agent needs the result of a tool.
+result: Result
+declined: The user declined to run this tool.
+answer: Answer
+unknown: The agent is waiting for something that Sidewire cannot answer. Answer it in the server's own app, or stop the run.
+ownWords: Or in your own words
+note: Add a note
+recommended: Recommended. {detail}
+delegate: You decide
+fallback: Use the default
+fallbackIs: "Default: {fallback}"
+skip: Skip
+progress: "{done} of {total}"
+continue: Continue
+discard: Discard
+deliver: Deliver
