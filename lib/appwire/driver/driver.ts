@@ -1,0 +1,40 @@
+import type { Driver } from "../../model/backend.ts";
+import { Cell } from "../../model/watchable.ts";
+import type { Outbox } from "../../outbox/outbox.ts";
+import { hubQueries } from "./actions.ts";
+import { Creator } from "./creation.ts";
+import { Hub, type HubEnvironment } from "./hub.ts";
+import { HubLink } from "./link.ts";
+import { followList } from "./list.ts";
+import { SENDING } from "./state.ts";
+
+/** An Evener hub in the words of the one thread model. It uses nothing of a browser's. */
+export function createHubDriver(environment: HubEnvironment): Driver<Outbox> {
+  return {
+    setup: ["folder", "model", "effort"],
+    capabilities: [...SENDING, "steer"],
+
+    async probe({ address: given, token }, signal) {
+      // People also paste the socket's address, or that of a page of the hub's own.
+      const address = given.replace(/\/(?:rpc|api\/health|s\/[^/]+)$/i, "");
+      await new Hub({ address, token }, environment, signal).ask(async () => {});
+      return { address };
+    },
+
+    connect(connection, signal) {
+      const hub = new Hub(connection, environment, signal);
+      const deletions = new Cell<string | undefined>(undefined);
+      const parts = {
+        hub,
+        creator: new Creator(hub),
+        fetch: environment.fetch,
+        deleted: (ref: string) => deletions.set(ref),
+      };
+      return {
+        list: (until) => followList(hub, deletions, AbortSignal.any([until, signal])),
+        open: (thread, until) => new HubLink(parts, thread, AbortSignal.any([until, signal])),
+        queries: hubQueries(hub),
+      };
+    },
+  };
+}

@@ -1,0 +1,79 @@
+import { backoffMs } from "../../io/backoff.ts";
+import { delay } from "../../io/runtime.ts";
+import type { ThreadToOpen } from "../../model/backend.ts";
+import { INTENT_LANE, messageOf } from "../../model/intent.ts";
+import { ProblemError } from "../../model/problem.ts";
+import type { ThreadSetup } from "../../model/thread.ts";
+import type { OutboxEntry } from "../../outbox/entry.ts";
+import type { Outbox } from "../../outbox/outbox.ts";
+import { AppwireError, hubProblem } from "../error.ts";
+import { anyChange } from "./any-change.ts";
+import type { Creator, Survey } from "./creation.ts";
+import type { Hub } from "./hub.ts";
+import { intentOf, metaOf } from "./plan.ts";
+import { PACE } from "./sender.ts";
+
+export const creationIn = (outbox: Outbox): OutboxEntry | undefined =>
+  outbox.entries.find((entry) => intentOf(entry).method === "thread/create");
+
+/** Carries out a thread's `thread/create` entry, and returns the session's ref unless `signal` ends first. */
+export async function createSession(
+  hub: Hub,
+  creator: Creator,
+  { outbox, adopt }: ThreadToOpen<Outbox>,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const isWanted = () => {
+    const entry = creationIn(outbox);
+    return entry && hub.dialect && outbox.entries.some(({ state }) => state !== "held") ? entry : undefined;
+  };
+  const restamp = (id: string, localMeta: object, survey?: Survey) =>
+    outbox.transact((draft) => {
+      signal.throwIfAborted();
+      draft.unstamp(id, { held: false, localMeta });
+      draft.stamp(id, survey && { method: "thread/start", params: [survey] });
+    });
+
+  for (let failures = 0; !signal.aborted; ) {
+    const entry = isWanted();
+    if (!entry) {
+      await anyChange([outbox, hub.link], signal);
+      continue;
+    }
+    try {
+      const setup = entry.command.params[0] as ThreadSetup;
+      const earlier = entry.stamp?.wire.method === "thread/start" ? (entry.stamp.wire.params[0] as Survey) : undefined;
+      const ref =
+        metaOf(entry).created ?? (await creator.create(setup, earlier, (survey) => restamp(entry.id, {}, survey)));
+      await restamp(entry.id, { created: ref });
+      await adopt(ref);
+      await outbox.settle(entry.id);
+      return ref;
+    } catch (error) {
+      const isRefusal =
+        error instanceof ProblemError || (error instanceof AppwireError && error.data.retryDisposition !== "automatic");
+      const isHeld = isRefusal && !signal.aborted && (await holdAll(outbox, error));
+      if (!isHeld) await delay(hub.runtime, backoffMs(hub.runtime, PACE, ++failures), signal).catch(() => {});
+    }
+  }
+  return undefined;
+}
+
+/** The user sees only messages, so they carry the reason. Releasing one tries again. */
+function holdAll(outbox: Outbox, error: unknown): Promise<boolean> {
+  const problem = hubProblem(error);
+  return outbox
+    .transact((draft) => {
+      const { commands, outbox: waiting = [] } = draft.lane(INTENT_LANE);
+      for (const entry of [...commands, ...waiting].map((stored) => draft.entryOf(INTENT_LANE, stored))) {
+        const intent = intentOf(entry);
+        if (intent.method !== "thread/create" && !messageOf(intent)) draft.settle(entry.id);
+        else if (entry.state !== "held")
+          draft.unstamp(entry.id, { held: true, localMeta: { ...metaOf(entry), problem } });
+      }
+    })
+    .then(
+      () => true,
+      () => false,
+    );
+}

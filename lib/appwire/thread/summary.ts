@@ -1,0 +1,31 @@
+import type { Activity, ListedThread } from "../../model/thread.ts";
+import type { Thread } from "../wire.ts";
+
+export const isDormant = ({ status }: Thread): boolean => status.type === "notLoaded" || status.type === "closed";
+
+export const instanceOf = ({ evener, id }: Thread): string => evener.instanceId ?? id;
+
+/** Until a session has a title, a hub makes one up from its id. */
+export function titleOf({ id, name, preview }: Thread): string | undefined {
+  return [name, preview].find((title) => title && title !== id && title !== `session ${id.slice(-6)}`);
+}
+
+/** `awaiting` follows any reply, so it alone is no need. */
+function activityOf({ status, evener }: Thread, isWaiting: boolean): Activity | undefined {
+  if (isWaiting || evener.askPending || evener.pendingEscalations?.length) return "waiting";
+  if (status.type === "active") return "running";
+  return status.type === "systemError" ? "error" : undefined;
+}
+
+export function rowOf(thread: Thread, isWaiting: boolean): ListedThread {
+  const dormant = isDormant(thread);
+  return {
+    id: thread.evener.ref,
+    title: titleOf(thread),
+    archived: false,
+    updatedAt: thread.updatedAt * 1000,
+    activity: dormant ? undefined : activityOf(thread, isWaiting),
+    project: thread.projectPath || thread.cwd || undefined,
+    dormant: dormant || undefined,
+  };
+}

@@ -1,0 +1,70 @@
+import { diffLines } from "diff";
+import type { ToolPart } from "../../model/message.ts";
+import type { Item } from "../wire.ts";
+import { imageParts } from "./input.ts";
+
+const MAX_DIFF_EDITS = 500;
+
+type Fields = { readonly [name: string]: unknown };
+
+/** A model wrote it, so it may be anything. */
+export function parseFields(json: string | undefined): Fields {
+  try {
+    const value = JSON.parse(json ?? "");
+    return typeof value === "object" && value !== null ? value : {};
+  } catch {
+    return {};
+  }
+}
+
+function unifiedDiff(path: string, before: string, after: string): string {
+  const changes = diffLines(before, after, { maxEditLength: MAX_DIFF_EDITS, ignoreNewlineAtEof: true }) ?? [
+    { value: before, added: false, removed: true },
+    { value: after, added: true, removed: false },
+  ];
+  const lines = changes.flatMap(({ value, added, removed }) => {
+    const mark = added ? "+" : removed ? "-" : " ";
+    return value
+      ? value
+          .replace(/\n$/, "")
+          .split("\n")
+          .map((line) => mark + line)
+      : [];
+  });
+  const range = (other: string) => {
+    const count = lines.filter((line) => !line.startsWith(other)).length;
+    return `${Math.min(count, 1)},${count}`;
+  };
+  return [`--- ${path}`, `+++ ${path}`, `@@ -${range("+")} +${range("-")} @@`, ...lines].join("\n");
+}
+
+function diffOf(toolName: string, input: Fields): string | undefined {
+  const text = (name: string) => (typeof input[name] === "string" ? input[name] : "");
+  if (toolName === "edit_file") return unifiedDiff(text("file_path"), text("old_string"), text("new_string"));
+  if (toolName === "write_file") return unifiedDiff(text("file_path"), "", text("content"));
+  return toolName === "apply_patch" ? text("patch") : undefined;
+}
+
+export function toolPart(item: Item): ToolPart {
+  const { toolName = "", output, error, exitCode, durationMs, outputImages } = item;
+  const input = parseFields(item.argumentsJson);
+  // A command that exits non-zero still reads `completed`.
+  const isError = Boolean(error || exitCode || item.status === "failed");
+  const delegateId = toolName === "delegate" ? parseFields(output).delegate_id : undefined;
+  return {
+    type: "tool",
+    toolInvocationId: item.callId ?? item.id,
+    toolName,
+    input,
+    state: item.status === "inProgress" ? "streaming" : "done",
+    output: [output, error].filter(Boolean).join("\n") || undefined,
+    isError: isError || undefined,
+    elapsedSeconds: durationMs === undefined ? undefined : durationMs / 1000,
+    metadata: {
+      purpose: item.description,
+      diff: isError ? undefined : diffOf(toolName, input),
+      images: outputImages?.length ? imageParts(outputImages) : undefined,
+      ns: typeof delegateId === "string" ? delegateId : undefined,
+    },
+  };
+}
