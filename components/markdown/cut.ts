@@ -38,7 +38,8 @@ function seamThrough(path: readonly Block[], lines: readonly string[]): Seam {
 
 /** The line before which `block` can be cut in two. */
 function cutLine({ type, lines, pieces: [children = []] }: Block): number | undefined {
-  if (type === "fence") return lines[1] - lines[0] > 2 ? lines[1] - 2 : undefined;
+  // Each side keeps a line of code, even if the last line is the closing fence.
+  if (type === "fence") return lines[1] - lines[0] > 3 ? lines[1] - 2 : undefined;
   return type !== "row" && children.length > 1 ? children.at(-1)?.lines[0] : undefined;
 }
 
