@@ -73,6 +73,14 @@ export class Listing {
     });
   }
 
+  /** Stores the watermark of a command that changed nothing, unless a later one has passed it. */
+  raise(watermark: Watermark): Promise<void> {
+    return this.#writes.run(async () => {
+      const stored = await this.#store.watermark(watermark.threadId, watermark.clientId);
+      if (stored < watermark.seq) await this.#store.commit({ watermarks: [watermark] });
+    });
+  }
+
   /** The row of a thread whose run has changed status, which brings it to the top. */
   following(id: string, run: RunState | undefined, added: readonly Message[]): Edit {
     return (row = this.fresh(id)) => {

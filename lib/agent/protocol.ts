@@ -12,6 +12,9 @@ export const LIST_PROTOCOL = { name: "harness-sdk-threads", version: "2026-09-13
 export const INTEREST_LANE = "harness-sdk/interest";
 export const CONTEXT_LANE = "harness-sdk/context";
 
+/** What a thread of ours can do, whatever its agent. */
+export const RUN_CAPABILITIES: readonly Capability[] = ["send", "steer", "preempt", "reorder", "continue", "edit", "reload"];
+
 export type NamespaceState = {
   readonly status: "idle" | "submitted" | "streaming";
   readonly headId?: string | null;

@@ -6,12 +6,12 @@ import type { Capability, ThreadSettings } from "../../model/thread.ts";
 import { Cell } from "../../model/watchable.ts";
 import type { Agent, Turn } from "../agent.ts";
 import type { Listing } from "../listing.ts";
+import { RUN_CAPABILITIES } from "../protocol.ts";
 import { Serial } from "../serial.ts";
 import type { AgentStore, Watermark } from "../store.ts";
 import type { Command } from "./commands.ts";
 import { Draft } from "./draft.ts";
 import { LiveTurn } from "./live-turn.ts";
-import { Refusal } from "./refusal.ts";
 import { withChunk } from "./reply.ts";
 import { Transcript } from "./transcript.ts";
 
@@ -27,7 +27,7 @@ export type ThreadSnapshot = {
   readonly run?: RunState;
   readonly settings: ThreadSettings;
   readonly notice?: Problem;
-  /** The agent's share. Absent until it has said. */
+  /** Absent until the agent has said what it takes. */
   readonly capabilities?: readonly Capability[];
 };
 
@@ -65,17 +65,10 @@ export class Thread {
     this.snapshot = new Cell(snapshot);
   }
 
-  /** Resolves once the command's effect is stored with its watermark. A `Refusal` stores only the watermark. */
+  /** Resolves once the command's effect is stored with its watermark. If it fails, nothing was stored. */
   command(command: Command, params: unknown, watermarks: readonly Watermark[]): Promise<unknown> {
-    return this.#steps.run(async () => {
-      const capabilities = () => this.#home.agent.capabilities(this.snapshot.get().settings);
-      try {
-        return await this.#commit((draft) => command(draft, params, capabilities), watermarks);
-      } catch (error) {
-        if (error instanceof Refusal) await this.#home.store.commit({ watermarks });
-        throw error;
-      }
-    });
+    const capabilities = () => this.#home.agent.capabilities(this.snapshot.get().settings);
+    return this.#steps.run(() => this.#commit((draft) => command(draft, params, capabilities), watermarks));
   }
 
   /** Cuts off a live run, keeping its reply. Nothing is written once this has resolved. */
@@ -149,7 +142,7 @@ export class Thread {
   #learnCapabilities(): void {
     const { settings } = this.snapshot.get();
     void this.#home.agent.capabilities(settings).then((capabilities) => {
-      if (settings.model === this.snapshot.get().settings.model) this.#show({ capabilities });
+      if (settings.model === this.snapshot.get().settings.model) this.#show({ capabilities: [...RUN_CAPABILITIES, ...capabilities] });
     });
   }
 

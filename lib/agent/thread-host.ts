@@ -1,0 +1,149 @@
+import { type Runtime, systemRuntime } from "../io/runtime.ts";
+import type { Transcript } from "../model/thread.ts";
+import { HostEngine } from "../statewire/host/engine.ts";
+import type { EngineOptions } from "../statewire/host/options.ts";
+import type { Agent } from "./agent.ts";
+import { Listing } from "./listing.ts";
+import { Serial } from "./serial.ts";
+import { ledgerOf } from "./service/handlers.ts";
+import { listService } from "./service/list-service.ts";
+import { ThreadDocuments } from "./service/thread-documents.ts";
+import { type LoadedThread, threadService } from "./service/thread-service.ts";
+import type { AgentStore } from "./store.ts";
+import { sealed } from "./thread/reply.ts";
+import { Thread } from "./thread/thread.ts";
+
+const IDLE_MS = 60_000;
+
+export type ThreadHostOptions = Omit<EngineOptions, "clients" | "onUnused"> & {
+  /** No other host may use it at the same time. */
+  readonly store: AgentStore;
+  readonly agent: Agent;
+  /** How long a thread with no attach and no run stays loaded. `Infinity` sets no timer, for a home that sleeps. */
+  readonly idleMs?: number;
+  /** Hears a thread start and stop running, for a home that has to be kept awake. */
+  readonly onRunning?: (threadId: string, running: boolean) => void;
+};
+
+type Instance = {
+  readonly engine: HostEngine;
+  readonly life: AbortController;
+  loading?: Promise<LoadedThread>;
+  loaded?: LoadedThread;
+  running: boolean;
+  cancelUnload?: () => void;
+};
+
+/** Threads and their list. A home gives it a store, and hands its sockets and requests to the engines. */
+export class ThreadHost {
+  /** Speaks `harness-sdk-threads`. */
+  readonly list: HostEngine;
+  readonly #options: ThreadHostOptions;
+  readonly #runtime: Runtime;
+  readonly #instances = new Map<string, Instance>();
+  /** Loading and deleting take turns, so that a thread is never read while it is being removed. */
+  readonly #turns = new Serial();
+  #listing: Promise<Listing> | undefined;
+  #closed = false;
+
+  constructor(options: ThreadHostOptions) {
+    this.#options = options;
+    this.#runtime = options.runtime ?? systemRuntime;
+    const service = listService({
+      agent: options.agent,
+      ledger: ledgerOf(null, options.store, this.#openListing),
+      withListing: (task) => this.#withListing(task),
+      evict: (id) => {
+        this.#instances.get(id)?.engine.finish({ reason: "gone" });
+        return this.#unload(id);
+      },
+    });
+    this.list = new HostEngine(service, options);
+  }
+
+  /** Speaks `harness-sdk`. Ask again for each connection, since an idle thread's engine is replaced. */
+  thread(id: string): HostEngine {
+    const instance = this.#instances.get(id) ?? this.#create(id);
+    this.#watchIdle(id, instance);
+    if (this.#closed) void this.#unload(id);
+    return instance.engine;
+  }
+
+  /** Makes a new thread of one branch, numbered from 1. */
+  restore(id: string, { title, settings, messages }: Transcript): Promise<void> {
+    const rows = messages.map((row) => (row.role === "assistant" ? sealed(row, row.status ?? "completed") : row));
+    const change = { id, record: { headSeq: rows.length, settings: settings ?? {} }, messages: rows };
+    return this.#withListing((listing) => listing.commit(change, [], () => ({ ...listing.fresh(id), title })));
+  }
+
+  /** Marks the live replies as interrupted and ends every attach. The store is not used once this resolves. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#turns.run(() => Promise.all([...this.#instances.keys()].map((id) => this.#unload(id))));
+    await this.list.dispose();
+  }
+
+  readonly #openListing = (): Promise<Listing> => {
+    this.#listing ??= Listing.open(this.#options.store, this.#runtime).catch((error) => {
+      this.#listing = undefined;
+      throw error;
+    });
+    return this.#listing;
+  };
+
+  #withListing<Result>(task: (listing: Listing) => Result | Promise<Result>): Promise<Result> {
+    return this.#turns.run(async () => task(await this.#openListing()));
+  }
+
+  #create(id: string): Instance {
+    const load = () => {
+      instance.loading ??= this.#withListing((listing) => this.#load(id, instance, listing)).catch((error) => {
+        instance.loading = undefined;
+        throw error;
+      });
+      return instance.loading;
+    };
+    const service = threadService(id, ledgerOf(id, this.#options.store, this.#openListing), load);
+    const engine = new HostEngine(service, { ...this.#options, onUnused: () => this.#watchIdle(id, instance) });
+    const instance: Instance = { engine, life: new AbortController(), running: false };
+    this.#instances.set(id, instance);
+    return instance;
+  }
+
+  async #load(id: string, instance: Instance, listing: Listing): Promise<LoadedThread> {
+    const { store, agent, onRunning } = this.#options;
+    const { signal } = instance.life;
+    signal.throwIfAborted();
+    const thread = await Thread.load(id, { store, agent, listing, runtime: this.#runtime });
+    const documents = new ThreadDocuments(thread, listing.row(id)?.title);
+    signal.addEventListener("abort", listing.rows.subscribe(() => documents.retitle(listing.row(id)?.title)));
+    thread.snapshot.subscribe(() => {
+      const running = thread.snapshot.get().run?.status === "running";
+      if (running === instance.running) return;
+      instance.running = running;
+      instance.engine.setBusy(running);
+      onRunning?.(id, running);
+      this.#watchIdle(id, instance);
+    });
+    instance.loaded = { thread, documents };
+    return instance.loaded;
+  }
+
+  #watchIdle(id: string, instance: Instance): void {
+    const { idleMs = IDLE_MS } = this.#options;
+    instance.cancelUnload?.();
+    if (idleMs === Infinity || instance.running || instance.life.signal.aborted) return;
+    instance.cancelUnload = this.#runtime.after(idleMs, () => {
+      if (instance.engine.isUnused) void this.#unload(id);
+    });
+  }
+
+  async #unload(id: string): Promise<void> {
+    const instance = this.#instances.get(id);
+    if (!instance) return;
+    this.#instances.delete(id);
+    instance.life.abort();
+    instance.cancelUnload?.();
+    await Promise.all([instance.engine.dispose(), instance.loaded?.thread.close()]);
+  }
+}

@@ -1,0 +1,84 @@
+import { ThreadId } from "../../agent/service/list-service.ts";
+import { ThreadHost, type ThreadHostOptions } from "../../agent/thread-host.ts";
+import { isLoopback } from "../../model/address.ts";
+import { type Endpoint, endpointOf } from "../../statewire/host/endpoint.ts";
+import { detail } from "../../statewire/host/streams.ts";
+import { afterIo, type ServeOptions, type Server, serve } from "./serve.ts";
+import { openSqliteStore } from "./sqlite.ts";
+import { bearerGate } from "./token.ts";
+
+const LIST_PATH = "/threads";
+const ROUTE = /^\/threads(?:\/([^/]+))?\/(?:ws|stream|frames)$/;
+
+export type ThreadServerOptions = ServeOptions &
+  Pick<ThreadHostOptions, "agent" | "idleMs"> & {
+    /** The SQLite file that holds every thread. */
+    readonly database: string;
+    /** What clients must send as a bearer token. With `null`, any program that can connect may; no web page can. */
+    readonly token: string | null;
+    /** The names, beside loopback's, by which clients may reach it, as through a proxy. */
+    readonly allowedHosts?: readonly string[];
+  };
+
+export type ThreadServer = Server & {
+  /** The address to give a client. */
+  readonly listUrl: string;
+};
+
+/** Serves an agent's threads: the list at `/threads`, and each thread at `/threads/<id>`. */
+export async function serveThreads(options: ThreadServerOptions): Promise<ThreadServer> {
+  const { agent, idleMs, token, database } = options;
+  if (token === "") throw new Error("The token is empty. Pass null to serve without one.");
+  const store = await openSqliteStore(database);
+  const authorize = token === null ? undefined : bearerGate(token);
+  const host = new ThreadHost({ store, agent, idleMs, authorize, defer: afterIo });
+
+  const route =
+    <Method extends keyof Endpoint>(method: Method) =>
+    async (request: Request) => {
+      const target = refusalOf(request, options) ?? targetOf(request, host);
+      return (target instanceof Response ? target : target[method](request)) as ReturnType<Endpoint[Method]>;
+    };
+  let server: Server;
+  try {
+    server = await serve({ fetch: route("fetch"), upgrade: route("upgrade") }, options);
+  } catch (error) {
+    store.close();
+    throw error;
+  }
+  return {
+    ...server,
+    listUrl: server.url + LIST_PATH,
+    async close() {
+      await host.close();
+      await server.close();
+      store.close();
+    },
+  };
+}
+
+function refusalOf({ headers }: Request, { token, allowedHosts = [] }: ThreadServerOptions): Response | undefined {
+  // A web page can make its own name resolve to this computer, but cannot change the Host header that it sends.
+  const named = `http://${headers.get("host") ?? ""}`;
+  const ours =
+    URL.canParse(named) &&
+    (isLoopback(named) || allowedHosts.some((name) => name.toLowerCase() === new URL(named).hostname));
+  if (!ours) return detail(403, "this server does not answer to that host name");
+  const origin = headers.get("origin");
+  const fromPage = origin !== null && !/^(chrome|moz)-extension:\/\//.test(origin);
+  return token === null && fromPage ? detail(403, "web pages are not served") : undefined;
+}
+
+function targetOf({ url }: Request, host: ThreadHost): Endpoint | Response {
+  const { pathname } = new URL(url);
+  if (pathname === "/") return Response.json({ name: "sidewire", threads: LIST_PATH });
+  const [matched, encoded] = ROUTE.exec(pathname) ?? [];
+  if (!matched) return detail(404, `not found: the thread list is at ${LIST_PATH}`);
+  if (encoded === undefined) return endpointOf(() => host.list);
+  try {
+    const id = ThreadId.parse(decodeURIComponent(encoded));
+    return endpointOf(() => host.thread(id));
+  } catch {
+    return detail(400, "the thread id is invalid");
+  }
+}
