@@ -136,7 +136,7 @@ export function createSchema(database: IDBPDatabase<Schema>): void {
     database.createObjectStore(name).createIndex("attachments", "attachments", { multiEntry: true });
   }
   database.createObjectStore("cachedThreads").createIndex("usedAt", "usedAt");
-  database.createObjectStore("localMessages").createIndex("id", ["thread", "message.id"]);
+  database.createObjectStore("localMessages").createIndex("id", ["thread", "message.id"], { unique: true });
   database.createObjectStore("documents", { autoIncrement: true }).createIndex("key", "key");
   database.createObjectStore("segments").createIndex("stale", "stale");
   database.createObjectStore("setAside", { autoIncrement: true });

@@ -4,6 +4,12 @@ export class FakeLocks {
 
   readonly request = (...args) => this.#request(undefined, args);
 
+  readonly query = async () => ({
+    held: [...this.#queues].flatMap(([name, queue]) =>
+      queue.flatMap(({ granted, mode }) => (granted ? { name, mode } : [])),
+    ),
+  });
+
   client() {
     const client = {
       dead: false,

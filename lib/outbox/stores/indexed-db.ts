@@ -1,8 +1,8 @@
 import { type IDBPDatabase, openDB } from "idb";
 import type { Backend } from "./backend.ts";
+import { sessionNamespace } from "./backend.ts";
 import type { Environment, KeyValueOptions } from "./key-value.ts";
 import { SharedSession, webLocks, withUnused } from "./shared.ts";
-import { sessionNamespace } from "./backend.ts";
 
 export type IndexedDbOptions = Omit<KeyValueOptions, "backend"> & { readonly database?: string };
 
