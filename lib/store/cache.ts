@@ -63,9 +63,10 @@ export class Cache {
       const gain = await writeRows(tx, place, window, await timeOf(tx, place, window, threadAt));
       const heads = new Map(cached?.heads);
       if (head !== undefined) heads.set(ns, head);
-      const bytes = (cached?.bytes ?? 0) + gain;
-      await tx.objectStore("cachedThreads").put({ bytes, usedAt: now, heads: [...heads] }, thread);
-      return addBytes(tx, gain);
+      const before = cached?.bytes ?? 0;
+      const usage = listed?.row.imported ? { bytes: 0 } : { bytes: before + gain, usedAt: now };
+      await tx.objectStore("cachedThreads").put({ ...usage, heads: [...heads] }, thread);
+      return addBytes(tx, usage.bytes - before);
     });
     if (total > this.#maxBytes) await this.#evict();
     this.#onText();

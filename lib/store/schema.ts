@@ -21,9 +21,18 @@ export type StoredThreadRow = Omit<ListedThread, "id"> & {
   readonly fresh?: boolean;
   /** Not listed, and kept only so that a host which cannot delete does not bring it back. */
   readonly deleted?: boolean;
-  /** Its messages are stored by our own thread host, and so are not cached. */
-  readonly local?: boolean;
+  /** It has no host. The cache holds the only copy of its messages, and so never evicts them. */
+  readonly imported?: boolean;
+  /** It was attached here at some time. */
+  readonly opened?: boolean;
+  /** Its host has news that was not read yet. */
+  readonly due?: boolean;
+  /** Set here because the host cannot, so the host's list does not override them. */
+  readonly ownTitle?: boolean;
+  readonly ownArchived?: boolean;
   readonly needs?: readonly Need[];
+  /** The ids of the needs that the user dismissed. */
+  readonly dismissed?: readonly string[];
 };
 
 export type StoredDraft = Draft & { readonly setup?: ThreadSetup; readonly by?: string };
@@ -55,7 +64,8 @@ export type CachedRow = {
 
 export type CachedThread = {
   readonly bytes: number;
-  readonly usedAt: number;
+  /** Absent if it is never to be evicted. Its bytes are then not counted. */
+  readonly usedAt?: number;
   /** Namespace and last message; `null` where the namespace was empty. */
   readonly heads: readonly (readonly [string, string | null])[];
 };

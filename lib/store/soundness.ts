@@ -25,7 +25,7 @@ const SHAPES: { readonly [Store in StoreNames<Schema>]?: z.ZodMiniType } = {
     entry: entryShape,
     attachments: z.array(z.string()),
   }),
-  cachedThreads: z.object({ bytes: z.number(), usedAt: z.number(), heads: z.array(z.array(z.nullable(z.string()))) }),
+  cachedThreads: z.object({ bytes: z.number(), heads: z.array(z.array(z.nullable(z.string()))) }),
   cachedMessages: z.object({ message, bytes: z.number() }),
   cacheSize: z.number(),
   localList: z.object({ ...listed, id: z.string() }),

@@ -12,7 +12,7 @@ export async function putThread(tx: Writing, row: StoredThreadRow): Promise<void
     {
       row,
       listed: row.fresh || row.deleted ? undefined : [Number(row.archived), -row.updatedAt],
-      active: row.activity || row.needs?.length ? 1 : undefined,
+      active: row.activity || row.due || row.needs?.length ? 1 : undefined,
       hosted: row.hostId === undefined ? undefined : [parseThreadKey(row.key).connectionId, row.hostId],
     },
     row.key,
@@ -46,7 +46,7 @@ export class Threads {
     return this.#rows((tx) => indexed(tx, "listed", startingWith(Number(archived)), limit));
   }
 
-  /** The rows that have an activity or needs. */
+  /** The rows that have an activity or needs, or are due. */
   active(): Promise<StoredThreadRow[]> {
     return this.#rows((tx) => indexed(tx, "active"));
   }

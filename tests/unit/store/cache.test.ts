@@ -67,12 +67,18 @@ it("evicts the threads seen longest ago, and nothing but the cache", async () =>
   const window = windowOf([message(1, "word ".repeat(200))]);
   await store.drafts.write("c/b", { text: "draft" });
   await store.localThreads("l").commit({ thread: { id: "t", messages: window.messages } });
-  for (const key of ["c/a", "c/b", "c/a", "c/c"]) {
+  await store.threads.put(threadRow("c/imported", { imported: true }));
+  for (const key of ["c/imported", "c/a", "c/b", "c/a", "c/c"]) {
     await store.cache.write(key, head(), window);
     await store.search.catchUp();
     disk.runtime.jump(1);
   }
   expect(await store.cache.read("c/b", head())).toBeUndefined();
-  expect((await store.search.query("word")).map(({ thread }) => thread).sort()).toEqual(["c/a", "c/c", "l/t"]);
+  expect((await store.search.query("word")).map(({ thread }) => thread).sort()).toEqual([
+    "c/a",
+    "c/c",
+    "c/imported",
+    "l/t",
+  ]);
   expect((await store.drafts.get("c/b")).text).toBe("draft");
 });
