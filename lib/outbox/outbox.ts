@@ -37,22 +37,40 @@ export class Outbox {
   readonly #listeners = new Set<() => void>();
   #record: SessionRecord;
   #entries: readonly OutboxEntry[] | undefined;
-  #queue: Change[] = [];
+  #preview: SessionRecord | undefined;
+  readonly #queue: Change[] = [];
+  /** The queue, and the changes of the write under way. */
+  readonly #unsaved = new Set<Change>();
+  #loaded = false;
   #writing = false;
   #sender: ((draft: Draft) => void) | undefined;
 
-  /** `storage` must be ready. With shared storage, `flush` before reading `clientId`, so that sharers agree on it. */
+  /** It shows nothing until its first write or `flush`, which loads the record. `open` waits for that. */
   constructor(storage: SessionStorage, clock: Clock) {
     this.storage = storage;
     this.#clock = clock;
-    this.#record = storage.load() ?? { clientId: clock.uuid(), lanes: {} };
+    this.#record = { clientId: clock.uuid(), lanes: {} };
   }
 
   static async open(storage: SessionStorage, clock: Clock): Promise<Outbox> {
-    await storage.ready;
     const outbox = new Outbox(storage, clock);
-    if (storage.lock) await outbox.flush();
+    await outbox.flush();
     return outbox;
+  }
+
+  /** The record as it will be if every change under way lands. It is for display: none of that is durable yet. */
+  get preview(): SessionRecord {
+    if (this.#preview) return this.#preview;
+    const draft = this.draft();
+    for (const { apply } of this.#unsaved) {
+      try {
+        apply(draft);
+      } catch {
+        // The write will report it.
+      }
+    }
+    this.#preview = draft.finish();
+    return this.#preview;
   }
 
   get record(): SessionRecord {
@@ -141,10 +159,13 @@ export class Outbox {
     return this.transact((draft) => draft.unstamp(id));
   }
 
-  /** Several changes that land together or not at all. `apply` may run again if the write it shared fails. */
+  /** Several changes that land together or not at all. `apply` may run more than once. */
   transact(apply: (draft: Draft) => void, rider?: unknown): Promise<void> {
     return new Promise((resolve, reject) => {
-      this.#queue.push({ apply, rider, resolve, reject });
+      const change = { apply, rider, resolve, reject };
+      this.#queue.push(change);
+      this.#unsaved.add(change);
+      this.#preview = undefined;
       if (this.#writing) return;
       this.#writing = true;
       queueMicrotask(() => void this.#drain());
@@ -169,20 +190,29 @@ export class Outbox {
     const before = this.#record;
     let failure: { error: unknown } | undefined;
     try {
+      if (!this.#loaded) await this.storage.ready;
       await (this.storage.lock ? this.storage.lock(() => this.#write(batch)) : this.#write(batch));
     } catch (error) {
       failure = { error };
     }
+    const isOver = !failure || batch.length === 1;
+    if (isOver) for (const change of batch) this.#unsaved.delete(change);
+    this.#preview = undefined;
     if (this.#record !== before) for (const listener of [...this.#listeners]) isolated(listener);
-    if (!failure) for (const change of batch) change.resolve();
-    else if (batch.length === 1) batch[0]?.reject(failure.error);
-    else for (const change of batch) await this.#attempt([change]);
+    for (const change of batch) {
+      if (!failure) change.resolve();
+      else if (isOver) change.reject(failure.error);
+      else await this.#attempt([change]);
+    }
   }
 
   async #write(batch: readonly Change[]): Promise<void> {
     const { storage } = this;
     let stored: SessionRecord | null = this.#record;
+    // Sharers must agree on the client id, so a new record of theirs is stored even while it is empty.
     if (storage.lock) stored = storage.read ? await storage.read() : storage.load();
+    else if (!this.#loaded) stored = storage.load() ?? stored;
+    this.#loaded = true;
     this.#show(stored ?? this.#record);
 
     const draft = this.draft();
@@ -197,13 +227,14 @@ export class Outbox {
     if (next === stored && riders.length === 0) return;
     storage.save(next, riders);
     await storage.flush?.();
+    for (const change of batch) this.#unsaved.delete(change);
     this.#show(next);
   }
 
   #show(record: SessionRecord): void {
     if (record === this.#record) return;
     this.#record = record;
-    this.#entries = undefined;
+    this.#entries = this.#preview = undefined;
   }
 }
 

@@ -1,0 +1,32 @@
+export type RetryCause = "dropped" | "reconnect" | "error" | "unauthorized";
+
+export type StopReason = "gone" | "forbidden" | "unauthorized" | "protocol-error" | "storage-error";
+
+export type ConnectionState =
+  | { readonly status: "standby"; readonly reason: "deferred" | "idle"; readonly degraded: false }
+  | { readonly status: "connecting"; readonly degraded: false }
+  | { readonly status: "connected"; readonly degraded: false }
+  /** All but `attempt` are there during the wait, and not during the dial. */
+  | {
+      readonly status: "retrying";
+      readonly degraded: true;
+      readonly attempt: number;
+      readonly cause?: RetryCause;
+      readonly code?: string;
+      readonly nextRetryAt?: number;
+      readonly lastError?: string;
+      readonly message?: string;
+    }
+  | {
+      readonly status: "stopped";
+      readonly degraded: true;
+      readonly reason: StopReason;
+      readonly code?: string;
+      readonly message?: string;
+      readonly payload?: unknown;
+    };
+
+/** `return`: the device or the page is back, and a connection from before may be dead. `focus`: any lesser sign. */
+export type Wake = "return" | "focus";
+
+export const describe = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,371 @@
+/**
+ * One protocol's commands, from stamp to verdict. What keeps them from being lost or doubled:
+ *
+ * - A stamp is on disk before it is sent, and stays there until its verdict has been acted on.
+ * - It is only ever resent under its own number, which the host runs once.
+ * - Numbering goes back only on a gap refusal, and only a stamp that certainly did not run gets a new number.
+ */
+import type { Draft } from "../../outbox/draft.ts";
+import type { OutboxEntry, StampedEntry } from "../../outbox/entry.ts";
+import type { SendFailure, SessionCommand } from "../../outbox/record.ts";
+import { type StampRules, stampReady } from "../../outbox/stamping.ts";
+import { MAX_CLIENT_INFLIGHT, MAX_FRAME_STATEMENTS } from "../wire/limits.ts";
+import type { Answer } from "../wire/packet.ts";
+import { FrameBuilder, statementText } from "./frames.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Decision, Outcome, Sender } from "./sender.ts";
+import { type Ending, failureOf } from "./updates.ts";
+
+const SESSION_LOST: SendFailure = { fate: "lost", cause: "session-lost" };
+
+/** An attach, from its hello on. */
+export type Line = {
+  readonly signal: AbortSignal;
+  send(frame: string): undefined | Promise<"sent" | "too-large">;
+  delay(ms: number): Promise<void>;
+  drop(error: unknown): void;
+};
+
+/** The lane's view of one attach. */
+type Turn = {
+  readonly line: Line;
+  /** The highest number that the host has owned to on this attach. */
+  admitted: number;
+  frameLimit: number;
+  /** Counts refusals, each of which voids a frame that was being built. */
+  refusals: number;
+  /** A refusal has said less than `admitted`, and no answer has come since. */
+  contradicted: boolean;
+  transmitting: boolean;
+  /** Waiting out a refusal. */
+  paused: boolean;
+};
+
+type Flight = {
+  readonly entry: StampedEntry;
+  readonly seq: number;
+  /** This sharer sends and settles it. */
+  mine: boolean;
+  /** Where it first went out: `earlier` if that was not seen, and absent if it certainly never has. */
+  firstSent?: Turn | "earlier";
+  lastSent?: Turn;
+  /** The attach for which its resend was cleared. */
+  cleared?: Turn;
+  admitted?: true;
+  /** Its effect is in the documents, or never will be. */
+  applied?: true;
+  /** Its fate is being decided and written. */
+  concluding?: Promise<unknown>;
+};
+
+export type LaneOptions = {
+  readonly protocol: string;
+  readonly ephemeral: boolean;
+  readonly ledger: Ledger;
+  readonly sender: Sender | undefined;
+  /** Writes until it lands, and resolves false if the session gave up first. */
+  persist(apply: (draft: Draft) => void): Promise<boolean>;
+};
+
+export class Lane {
+  readonly #options: LaneOptions;
+  /** By number, in order. */
+  #flights = new Map<number, Flight>();
+  #turn: Turn | undefined;
+  /** Renumberings under way, during which nothing is stamped or sent. */
+  #renumbering = 0;
+  /** The watermark of a gap that a fresh attach has yet to confirm. */
+  #suspectedGap: { watermark: number; turn: Turn } | undefined;
+  #awaitsState = false;
+
+  constructor(options: LaneOptions) {
+    this.#options = options;
+    this.sync(true);
+  }
+
+  get ledger(): Ledger {
+    return this.#options.ledger;
+  }
+
+  /** `prepare` said to wait, so a change in the documents may free an entry. */
+  get awaitsState(): boolean {
+    return this.#awaitsState;
+  }
+
+  /** Whether a stamp is this sharer's, and its effect is still to come. */
+  isPending({ stamp }: OutboxEntry): boolean {
+    const flight = stamp && this.#flights.get(stamp.seq);
+    return !flight || (flight.mine && !flight.applied);
+  }
+
+  attach(line: Line, watermark: number): void {
+    const turn = { line, admitted: 0, frameLimit: MAX_FRAME_STATEMENTS, refusals: 0 };
+    this.#turn = { ...turn, contradicted: false, transmitting: false, paused: false };
+    this.#admit(this.#turn, watermark);
+    line.signal.addEventListener("abort", () => this.#detach());
+  }
+
+  /** The lane's part in every write. */
+  step(draft: Draft, canOvertake: StampRules["canOvertake"], beforeStamping?: (rules: StampRules) => void): void {
+    const { protocol, sender } = this.#options;
+    const turn = this.#turn;
+    if (!turn || this.#renumbering > 0) return;
+    if (draft.lane(protocol).nextSeq <= turn.admitted) draft.patchLane(protocol, { nextSeq: turn.admitted + 1 });
+    this.#awaitsState = false;
+    const prepare = (entry: OutboxEntry) => {
+      const step = sender?.prepare?.(entry) ?? { type: "send" };
+      this.#awaitsState ||= step.type === "wait";
+      return step;
+    };
+    const rules = { canOvertake, prepare, maxInFlight: sender?.maxInFlight ?? MAX_CLIENT_INFLIGHT };
+    beforeStamping?.(rules);
+    stampReady(draft, protocol, rules);
+  }
+
+  /** Follows the record, and sends what is new in it. */
+  sync(inherited = false): void {
+    const { protocol, ledger } = this.#options;
+    const draft = ledger.outbox.draft();
+    const flights = new Map<number, Flight>();
+    for (const stamp of draft.lane(protocol).commands) {
+      const mine = stamp.owner === ledger.owner;
+      let flight = this.#flights.get(stamp.seq);
+      if (flight?.entry.id !== stamp.id) {
+        flight = { entry: draft.entryOf(protocol, stamp) as StampedEntry, seq: stamp.seq, mine };
+        if (inherited || !mine) flight.firstSent = "earlier";
+      }
+      flight.mine ||= mine;
+      flights.set(stamp.seq, flight);
+    }
+    this.#flights = flights;
+    this.transmit();
+  }
+
+  answer(answer: Answer): void {
+    const turn = this.#turn;
+    if (!turn) return;
+    const flight = this.#flights.get(answer.seq);
+    // Any other answer may be about a number from before a renumbering, or from before this hello.
+    if (answer.dur || flight) this.#admit(turn, answer.seq);
+    if (!flight?.mine || !flight.firstSent || !answer.type || flight.concluding) return;
+    if (answer.type === "applied") {
+      if (!flight.applied) this.#report(flight, "applied");
+      flight.applied = true;
+    } else if (answer.type === "result") void this.#conclude(turn, flight, { type: "result", result: answer.payload });
+    else void this.#conclude(turn, flight, { type: "failure", failure: failureOf(answer) });
+  }
+
+  refuse(seq: number, retryMs: number | undefined): void {
+    const turn = this.#turn;
+    if (!turn || turn.paused || this.#renumbering > 0) return;
+    // Once, that is a receipt overtaken by the stream. Twice, the host has forgotten what it admitted.
+    if (seq < turn.admitted && turn.contradicted) return turn.line.drop("the host took back an admission");
+    const contradicted = seq < turn.admitted;
+    this.#admit(turn, seq);
+    turn.contradicted = contradicted;
+    turn.refusals++;
+
+    const remaining = [...this.#flights.values()].filter((flight) => flight.seq > turn.admitted && !flight.concluding);
+    for (const flight of remaining) flight.lastSent = undefined;
+    const [oldest] = remaining;
+    if (oldest && oldest.seq > turn.admitted + 1) return void this.#recover(turn, remaining);
+    // Another sharer's stamp may be what is missing. Sending it twice is harmless, and waiting for it is not.
+    const lastMine = remaining.findLastIndex(({ mine }) => mine);
+    for (const flight of remaining.slice(0, Math.max(0, lastMine))) flight.mine = true;
+    if (retryMs === undefined || !oldest) return this.transmit();
+    turn.paused = true;
+    void turn.line.delay(retryMs).then(() => {
+      turn.paused = false;
+      this.transmit();
+    });
+  }
+
+  transmit(): void {
+    const turn = this.#turn;
+    if (turn && !turn.transmitting) void this.#transmit(turn);
+  }
+
+  async #transmit(turn: Turn): Promise<void> {
+    turn.transmitting = true;
+    for (let run = this.#nextRun(turn); run[0]; run = this.#nextRun(turn)) {
+      const [first] = run;
+      if (this.#needsClearing(turn, first)) await this.#clear(turn, first);
+      else await this.#sendFrame(turn, run);
+    }
+    turn.transmitting = false;
+  }
+
+  /** The next stamps that can share a frame. */
+  #nextRun(turn: Turn): Flight[] {
+    const run: Flight[] = [];
+    if (turn !== this.#turn || turn.paused || this.#renumbering > 0) return run;
+    for (const flight of this.#flights.values()) {
+      if (!flight.mine || flight.lastSent === turn || flight.concluding) continue;
+      const last = run.at(-1);
+      if (last && (flight.seq !== last.seq + 1 || this.#needsClearing(turn, flight))) break;
+      if (run.push(flight) === turn.frameLimit) break;
+    }
+    return run;
+  }
+
+  #needsClearing(turn: Turn, flight: Flight): boolean {
+    if (!mayHaveRun(flight, turn) || flight.seq <= turn.admitted || flight.cleared === turn) return false;
+    return this.#options.sender !== undefined || wouldRunAgain(flight);
+  }
+
+  async #clear(turn: Turn, flight: Flight): Promise<void> {
+    flight.cleared = turn;
+    const outcome: Outcome = wouldRunAgain(flight)
+      ? { type: "failure", failure: SESSION_LOST }
+      : { type: "unconfirmed" };
+    await this.#conclude(turn, flight, outcome);
+  }
+
+  async #sendFrame(turn: Turn, run: readonly Flight[]): Promise<void> {
+    const { protocol, sender } = this.#options;
+    const { refusals } = turn;
+    const frame = new FrameBuilder();
+    for (const flight of run) {
+      try {
+        const { wire } = flight.entry.stamp;
+        const text = statementText(
+          protocol,
+          flight.seq,
+          sender?.expand ? await sender.expand(wire, flight.entry) : wire,
+        );
+        if (!frame.add(text)) break;
+      } catch (error) {
+        if (frame.length > 0) break;
+        if (turn === this.#turn && !flight.concluding)
+          await this.#conclude(turn, flight, { type: "unsendable", error });
+        return;
+      }
+    }
+    const sent = run.slice(0, frame.length);
+    if (turn !== this.#turn || turn.refusals !== refusals) return;
+    if (sent.some((flight) => this.#flights.get(flight.seq) !== flight)) return;
+
+    const firsts = sent.filter(({ firstSent }) => !firstSent);
+    for (const flight of firsts) flight.firstSent = turn;
+    for (const flight of sent) flight.lastSent = turn;
+    const receipt = turn.line.send(frame.text);
+    for (const flight of firsts) this.#report(flight, "posted");
+    if (!receipt || (await receipt) === "sent") return;
+
+    for (const flight of sent) flight.lastSent = undefined;
+    turn.frameLimit = Math.ceil(sent.length / 2);
+    if (sent.length > 1 || !sent[0]) return;
+    turn.frameLimit = MAX_FRAME_STATEMENTS;
+    await this.#conclude(turn, sent[0], { type: "unsendable", error: new RangeError("the host finds it too large") });
+  }
+
+  #conclude(turn: Turn, flight: Flight, outcome: Outcome): Promise<unknown> {
+    if (outcome.type !== "unconfirmed") flight.applied = true;
+    flight.concluding = this.#decideAndWrite(turn, flight, outcome);
+    return flight.concluding;
+  }
+
+  async #decideAndWrite(turn: Turn, flight: Flight, outcome: Outcome): Promise<void> {
+    const { sender, ledger, protocol, persist } = this.#options;
+    let decision: Decision = { type: "settle" };
+    if (sender) {
+      try {
+        // The sender looks at what its own listener has made of this packet.
+        await undefined;
+        decision = await sender.decide(flight.entry, outcome, turn.line.signal);
+      } catch (error) {
+        flight.concluding = undefined;
+        return this.#turn?.line.drop(error);
+      }
+    }
+    const { id } = flight.entry;
+    const isSame = (stamp: SessionCommand) => stamp.id === id && stamp.seq === flight.seq;
+    const write = (draft: Draft) => {
+      if (!draft.lane(protocol).commands.some(isSame)) return;
+      if (decision.type === "settle") return ledger.settle(draft, id, endingFor(outcome));
+      const { localMeta = flight.entry.localMeta } = decision;
+      draft.unstamp(id, { held: decision.type === "hold", localMeta });
+    };
+    if (outcome.type !== "unconfirmed" || decision.type !== "retry") await persist(write);
+    flight.concluding = undefined;
+    if (outcome.type === "unconfirmed") this.transmit();
+  }
+
+  /** The host lacks numbers that nobody can send any more: it has lost this client's record. */
+  async #recover(turn: Turn, remaining: readonly Flight[]): Promise<void> {
+    const { protocol, ledger, sender, persist } = this.#options;
+    const watermark = turn.admitted;
+    const suspected = this.#suspectedGap;
+    if (ledger.owner !== undefined && (suspected?.watermark !== watermark || suspected.turn === turn)) {
+      // Another sharer may have filled the gap, and settled its stamp, since the host wrote this refusal.
+      this.#suspectedGap = { watermark, turn };
+      return turn.line.drop("the host reported a gap");
+    }
+    this.#suspectedGap = undefined;
+    this.#renumbering++;
+    const { nextSeq } = ledger.outbox.draft().lane(protocol);
+    const doubtful = remaining.filter((flight) => mayHaveRun(flight, turn));
+    if (sender) for (const flight of doubtful) this.#conclude(turn, flight, { type: "failure", failure: SESSION_LOST });
+    await Promise.all([...this.#flights.values()].map(({ concluding }) => concluding));
+
+    const renumber = (draft: Draft) => {
+      const lane = draft.lane(protocol);
+      if (lane.nextSeq !== nextSeq) return;
+      const above = lane.commands.filter(({ seq }) => seq > watermark);
+      // Without a sender to judge, what followed a lost command is not run without it.
+      const lost = !sender && doubtful.length > 0 ? [...above, ...(lane.outbox ?? [])] : [];
+      for (const { id } of lost) ledger.settle(draft, id, { failure: SESSION_LOST });
+      if (lost.length === 0) for (const { id } of above) draft.unstamp(id);
+      draft.patchLane(protocol, { nextSeq: watermark + 1 });
+    };
+    if (turn === this.#turn) await persist(renumber);
+    this.#resume();
+  }
+
+  #detach(): void {
+    this.#turn = undefined;
+    const { ephemeral, protocol, ledger, persist } = this.#options;
+    if (!ephemeral) return;
+    this.#renumbering++;
+    const failure: SendFailure = { fate: "lost", cause: "stream-gone" };
+    void persist((draft) => {
+      for (const { id, seq } of [...draft.lane(protocol).commands]) {
+        if (this.#flights.get(seq)?.firstSent) ledger.settle(draft, id, { failure });
+        else draft.unstamp(id);
+      }
+      draft.patchLane(protocol, { nextSeq: 1 });
+    }).then(() => this.#resume());
+  }
+
+  #resume(): void {
+    this.#renumbering--;
+    void this.#options.persist(() => {});
+    this.transmit();
+  }
+
+  #admit(turn: Turn, seq: number): void {
+    if (seq <= turn.admitted) return;
+    turn.admitted = seq;
+    turn.contradicted = false;
+    for (const flight of this.#flights.values()) {
+      if (flight.seq > seq) break;
+      flight.admitted = true;
+    }
+  }
+
+  #report({ entry: { id, ts, command, localMeta }, seq }: Flight, status: "posted" | "applied"): void {
+    this.#options.ledger.report(this.#options.protocol, { id, ts, ...command, seq, localMeta }, status);
+  }
+}
+
+/** It went out before this attach, whose refusals therefore say nothing of whether it ran. */
+const mayHaveRun = ({ firstSent }: Flight, turn: Turn) => firstSent !== undefined && firstSent !== turn;
+
+/** A host that forgot the client takes number 1 as new. It refuses any other, which gives it away. */
+const wouldRunAgain = ({ seq, admitted }: Flight) => seq === 1 && admitted === true;
+
+function endingFor(outcome: Outcome): Ending {
+  if (outcome.type === "result") return { result: outcome.result };
+  if (outcome.type === "failure") return { failure: outcome.failure };
+  return outcome.type === "unsendable" ? { failure: { fate: "aborted", cause: "quota" } } : {};
+}
