@@ -159,8 +159,11 @@ export class Lane {
     const turn = this.#turn;
     if (!turn || turn.paused || this.#renumbering > 0) return;
     // Once, that is a receipt overtaken by the stream. Twice, the host has forgotten what it admitted.
-    if (seq < turn.admitted && turn.contradicted) return turn.line.drop("the host took back an admission");
     const contradicted = seq < turn.admitted;
+    if (contradicted && turn.contradicted) {
+      turn.line.drop("the host took back an admission");
+      return;
+    }
     this.#admit(turn, seq);
     turn.contradicted = contradicted;
     turn.refusals++;
@@ -168,16 +171,21 @@ export class Lane {
     const remaining = [...this.#flights.values()].filter((flight) => flight.seq > turn.admitted && !flight.concluding);
     for (const flight of remaining) flight.lastSent = undefined;
     const [oldest] = remaining;
-    if (oldest && oldest.seq > turn.admitted + 1) return void this.#recover(turn, remaining);
+    if (oldest && oldest.seq > turn.admitted + 1) {
+      void this.#recover(turn, remaining);
+      return;
+    }
     // Another sharer's stamp may be what is missing. Sending it twice is harmless, and waiting for it is not.
     const lastMine = remaining.findLastIndex(({ mine }) => mine);
     for (const flight of remaining.slice(0, Math.max(0, lastMine))) flight.mine = true;
-    if (retryMs === undefined || !oldest) return this.transmit();
+    if (oldest) void this.#resend(turn, retryMs);
+  }
+
+  async #resend(turn: Turn, afterMs: number | undefined): Promise<void> {
     turn.paused = true;
-    void turn.line.delay(retryMs).then(() => {
-      turn.paused = false;
-      this.transmit();
-    });
+    if (afterMs !== undefined) await turn.line.delay(afterMs);
+    turn.paused = false;
+    this.transmit();
   }
 
   transmit(): void {
