@@ -20,7 +20,7 @@ export class View implements Reader {
   readonly #freeNumbers: number[] = [];
   #ops: string[] = [];
   /** The numbers in use have changed since this was last cleared. */
-  renumbered = false;
+  renumbered = true;
 
   /** `stale` are numbers that the client still holds from before the host slept. */
   constructor(feeds: Feeds, owner: ViewOwner, stale: readonly number[] = []) {
