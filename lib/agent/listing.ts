@@ -24,16 +24,13 @@ export class Listing {
   readonly #runtime: Runtime;
   readonly #writes = new Serial();
 
-  static async open(store: AgentStore, runtime: Runtime): Promise<Listing> {
-    // Nothing runs yet, so a row that says otherwise was cut off. Its thread records that when it is next loaded.
-    const rows = (await store.list()).map((row) =>
-      row.activity === "running" ? { ...row, activity: "error" as const } : row,
-    );
-    return new Listing(
-      store,
-      runtime,
-      rows.sort((a, b) => b.updatedAt - a.updatedAt),
-    );
+  /** `apart` says that the threads run elsewhere, and may have gone on while the list was closed. */
+  static async open(store: AgentStore, runtime: Runtime, apart = false): Promise<Listing> {
+    // Nothing runs here yet, so a row that says otherwise was cut off. Its thread records that when next loaded.
+    const checked = (row: ListedThread): ListedThread =>
+      row.activity === "running" && !apart ? { ...row, activity: "error" } : row;
+    const rows = (await store.list()).map(checked).sort((a, b) => b.updatedAt - a.updatedAt);
+    return new Listing(store, runtime, rows);
   }
 
   private constructor(store: AgentStore, runtime: Runtime, rows: readonly ListedThread[]) {
@@ -81,14 +78,25 @@ export class Listing {
     });
   }
 
-  /** The row of a thread whose run has changed status, which brings it to the top. */
-  following(id: string, run: RunState | undefined, added: readonly Message[]): Edit {
-    return (row = this.fresh(id)) => {
-      const title = row.title ?? titleOf(added);
-      const activity = run && ACTIVITY[run.status];
-      return { ...this.fresh(id), archived: row.archived, ...(title && { title }), ...(activity && { activity }) };
+  /** The row of a thread whose run has changed status, which brings it to the top. A title that it has stays. */
+  following({ id, title: offered, activity }: RunNews): Edit {
+    return (row) => {
+      const title = row?.title ?? offered;
+      return {
+        ...this.fresh(id),
+        archived: row?.archived ?? false,
+        ...(title && { title }),
+        ...(activity && { activity }),
+      };
     };
   }
+}
+
+/** What a thread tells its list. */
+export type RunNews = Pick<ListedThread, "id" | "title" | "activity">;
+
+export function newsOf(id: string, run: RunState | undefined, added: readonly Message[]): RunNews {
+  return { id, title: titleOf(added), activity: run && ACTIVITY[run.status] };
 }
 
 function titleOf(messages: readonly Message[]): string | undefined {

@@ -13,7 +13,15 @@ export const INTEREST_LANE = "harness-sdk/interest";
 export const CONTEXT_LANE = "harness-sdk/context";
 
 /** What a thread of ours can do, whatever its agent. */
-export const RUN_CAPABILITIES: readonly Capability[] = ["send", "steer", "preempt", "reorder", "continue", "edit", "reload"];
+export const RUN_CAPABILITIES: readonly Capability[] = [
+  "send",
+  "steer",
+  "preempt",
+  "reorder",
+  "continue",
+  "edit",
+  "reload",
+];
 
 export type NamespaceState = {
   readonly status: "idle" | "submitted" | "streaming";

@@ -1,9 +1,9 @@
 import { type Runtime, systemRuntime } from "../io/runtime.ts";
-import type { Transcript } from "../model/thread.ts";
+import type { ListedThread, Transcript } from "../model/thread.ts";
 import { HostEngine } from "../statewire/host/engine.ts";
 import type { EngineOptions } from "../statewire/host/options.ts";
 import type { Agent } from "./agent.ts";
-import { Listing } from "./listing.ts";
+import { Listing, type RunNews } from "./listing.ts";
 import { Serial } from "./serial.ts";
 import { ledgerOf } from "./service/handlers.ts";
 import { listService } from "./service/list-service.ts";
@@ -21,8 +21,10 @@ export type ThreadHostOptions = Omit<EngineOptions, "clients" | "onUnused"> & {
   readonly agent: Agent;
   /** How long a thread with no attach and no run stays loaded. `Infinity` sets no timer, for a home that sleeps. */
   readonly idleMs?: number;
-  /** Hears a thread start and stop running, for a home that has to be kept awake. */
-  readonly onRunning?: (threadId: string, running: boolean) => void;
+  /** Hears each change of a thread's row: to keep a home awake, or to tell a list that lives in another host. */
+  readonly onListed?: (row: ListedThread) => void;
+  /** For a host that serves only the list: has the thread's own host `remove` it. The row goes once that is done. */
+  readonly onDelete?: (threadId: string) => Promise<void>;
 };
 
 type Instance = {
@@ -53,10 +55,7 @@ export class ThreadHost {
       agent: options.agent,
       ledger: ledgerOf(null, options.store, this.#openListing),
       withListing: (task) => this.#withListing(task),
-      evict: (id) => {
-        this.#instances.get(id)?.engine.finish({ reason: "gone" });
-        return this.#unload(id);
-      },
+      evict: options.onDelete ?? ((id) => this.#evict(id)),
     });
     this.list = new HostEngine(service, options);
   }
@@ -72,8 +71,21 @@ export class ThreadHost {
   /** Makes a new thread of one branch, numbered from 1. */
   restore(id: string, { title, settings, messages }: Transcript): Promise<void> {
     const rows = messages.map((row) => (row.role === "assistant" ? sealed(row, row.status ?? "completed") : row));
-    const change = { id, record: { headSeq: rows.length, settings: settings ?? {} }, messages: rows };
+    const change = { id, record: { headSeq: rows.length, settings: settings }, messages: rows };
     return this.#withListing((listing) => listing.commit(change, [], () => ({ ...listing.fresh(id), title })));
+  }
+
+  /** Lists what the host of a thread that lives elsewhere has heard in `onListed`. */
+  follow(news: RunNews): Promise<void> {
+    return this.#withListing((listing) => listing.commit({ id: news.id }, [], listing.following(news)));
+  }
+
+  /** Ends a thread's run and attaches, and deletes it. */
+  remove(id: string): Promise<void> {
+    return this.#withListing(async (listing) => {
+      await this.#evict(id);
+      await listing.remove(id, []);
+    });
   }
 
   /** Marks the live replies as interrupted and ends every attach. The store is not used once this resolves. */
@@ -84,10 +96,12 @@ export class ThreadHost {
   }
 
   readonly #openListing = (): Promise<Listing> => {
-    this.#listing ??= Listing.open(this.#options.store, this.#runtime).catch((error) => {
-      this.#listing = undefined;
-      throw error;
-    });
+    this.#listing ??= Listing.open(this.#options.store, this.#runtime, Boolean(this.#options.onDelete)).catch(
+      (error) => {
+        this.#listing = undefined;
+        throw error;
+      },
+    );
     return this.#listing;
   };
 
@@ -111,18 +125,26 @@ export class ThreadHost {
   }
 
   async #load(id: string, instance: Instance, listing: Listing): Promise<LoadedThread> {
-    const { store, agent, onRunning } = this.#options;
+    const { store, agent, onListed } = this.#options;
     const { signal } = instance.life;
     signal.throwIfAborted();
+    let row = listing.row(id);
     const thread = await Thread.load(id, { store, agent, listing, runtime: this.#runtime });
-    const documents = new ThreadDocuments(thread, listing.row(id)?.title);
-    signal.addEventListener("abort", listing.rows.subscribe(() => documents.retitle(listing.row(id)?.title)));
+    const documents = new ThreadDocuments(thread, row?.title);
+    const relist = () => {
+      if (row === listing.row(id)) return;
+      row = listing.row(id);
+      documents.retitle(row?.title);
+      if (row) onListed?.(row);
+    };
+    // Loading may have found the run cut off.
+    relist();
+    signal.addEventListener("abort", listing.rows.subscribe(relist));
     thread.snapshot.subscribe(() => {
       const running = thread.snapshot.get().run?.status === "running";
       if (running === instance.running) return;
       instance.running = running;
       instance.engine.setBusy(running);
-      onRunning?.(id, running);
       this.#watchIdle(id, instance);
     });
     instance.loaded = { thread, documents };
@@ -136,6 +158,11 @@ export class ThreadHost {
     instance.cancelUnload = this.#runtime.after(idleMs, () => {
       if (instance.engine.isUnused) void this.#unload(id);
     });
+  }
+
+  #evict(id: string): Promise<void> {
+    this.#instances.get(id)?.engine.finish({ reason: "gone" });
+    return this.#unload(id);
   }
 
   async #unload(id: string): Promise<void> {

@@ -49,10 +49,10 @@ export async function openThread(agent, { store, runtime = new FakeRuntime(), id
   const until = (done) =>
     new Promise((resolve) => {
       const check = () => {
-if (!done(state())) return;
-stop();
-resolve(state());
-};
+        if (!done(state())) return;
+        stop();
+        resolve(state());
+      };
       const stop = thread.snapshot.subscribe(check);
       check();
     });

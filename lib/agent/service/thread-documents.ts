@@ -3,7 +3,13 @@ import { problemOf } from "../../model/problem.ts";
 import { MAIN_NS } from "../../model/thread.ts";
 import { HostDocument } from "../../statewire/host/document.ts";
 import type { Attach } from "../../statewire/host/service.ts";
-import { INTEREST_LANE, type Interest, THREAD_PROTOCOL, type ThreadDocument, type WindowsDocument } from "../protocol.ts";
+import {
+  INTEREST_LANE,
+  type Interest,
+  THREAD_PROTOCOL,
+  type ThreadDocument,
+  type WindowsDocument,
+} from "../protocol.ts";
 import { Serial } from "../serial.ts";
 import type { Thread, ThreadSnapshot } from "../thread/thread.ts";
 import { readWindows, type Windows } from "./interest.ts";
@@ -141,7 +147,10 @@ export function failAttach(attach: Attach, error: unknown): void {
   attach.finish({ reason: "error", code: problem.code, message: problem.detail, payload: problem });
 }
 
-function mainOf({ head, run, settings, notice, capabilities }: ThreadSnapshot, title: string | undefined): ThreadDocument {
+function mainOf(
+  { head, run, settings, notice, capabilities }: ThreadSnapshot,
+  title: string | undefined,
+): ThreadDocument {
   const activity = head?.parts.length ? "streaming" : "submitted";
   return {
     status: run?.status ?? "ready",

@@ -6,8 +6,8 @@ import { applyOps } from "../../statewire/wire/ops.ts";
 import { CONTEXT_LANE, INTEREST_LANE, THREAD_PROTOCOL } from "../protocol.ts";
 import { COMMANDS } from "../thread/commands.ts";
 import type { Thread } from "../thread/thread.ts";
-import { FIRST_INTERESTS, Interests, ThreadContext } from "./interest.ts";
 import { committing, parse } from "./handlers.ts";
+import { FIRST_INTERESTS, Interests, ThreadContext } from "./interest.ts";
 import { failAttach, type ThreadDocuments } from "./thread-documents.ts";
 
 export type LoadedThread = { readonly thread: Thread; readonly documents: ThreadDocuments };
@@ -15,7 +15,10 @@ export type LoadedThread = { readonly thread: Thread; readonly documents: Thread
 const Values = z.record(z.string(), z.unknown());
 const path = z.array(z.union([z.string(), z.int().min(0)]));
 const Ops = z.array(
-  z.union([z.object({ op: z.enum(["add", "replace"]), path, value: z.json() }), z.object({ op: z.literal("remove"), path })]),
+  z.union([
+    z.object({ op: z.enum(["add", "replace"]), path, value: z.json() }),
+    z.object({ op: z.literal("remove"), path }),
+  ]),
 );
 
 /** The `harness-sdk` protocol for one thread, which is loaded only once an attach has been authorized. */
@@ -34,7 +37,8 @@ export function threadService(threadId: string, ledger: Ledger, load: () => Prom
   const lanes: Record<string, Record<string, Handler>> = {
     [THREAD_PROTOCOL.name]: Object.fromEntries(runs),
     [INTEREST_LANE]: {
-      set: ({ attach }, interests: unknown) => documents?.watch(attach, parse(Interests, interests, "invalid-interest")),
+      set: ({ attach }, interests: unknown) =>
+        documents?.watch(attach, parse(Interests, interests, "invalid-interest")),
     },
     [CONTEXT_LANE]: {
       set: (ctx, values: unknown) => setValues(ctx, () => values),
@@ -71,7 +75,6 @@ export function threadService(threadId: string, ledger: Ledger, load: () => Prom
         return failAttach(attach, error);
       }
       await watch(attach);
-      if (attach.version(CONTEXT_LANE)) attach.mount({ protocol: CONTEXT_LANE, main: true, value: {} });
     },
     detach: (attach) => documents?.leave(attach),
     commands: (protocol) => lanes[protocol],
@@ -86,13 +89,13 @@ function setValues({ attach }: CommandContext, change: (values: unknown) => unkn
   const document = attach.document(CONTEXT_LANE);
   let value: Context;
   try {
-    value = Values.parse(change(document?.value));
+    value = Values.parse(change(document?.value ?? {}));
   } catch (error) {
     throw new StatewireReject((error as Error).message, { code: "invalid-params" });
   }
   if (isOversizedContext({ protocol: CONTEXT_LANE, value })) {
     throw new StatewireReject("The context is too large.", { code: "invalid-params" });
   }
-  document?.set(value);
+  if (document) document.set(value);
+  else attach.mount({ protocol: CONTEXT_LANE, main: true, value });
 }
-

@@ -5,7 +5,7 @@ import type { InputRequest, RunState } from "../../model/run.ts";
 import type { Capability, ThreadSettings } from "../../model/thread.ts";
 import { Cell } from "../../model/watchable.ts";
 import type { Agent, Turn } from "../agent.ts";
-import type { Listing } from "../listing.ts";
+import { type Listing, newsOf } from "../listing.ts";
 import { RUN_CAPABILITIES } from "../protocol.ts";
 import { Serial } from "../serial.ts";
 import type { AgentStore, Watermark } from "../store.ts";
@@ -96,7 +96,7 @@ export class Thread {
       const result = await change(draft);
       const messages = [...draft.messages.values()];
       const moved = draft.starts || draft.run?.status !== this.snapshot.get().run?.status;
-      const row = moved ? listing.following(this.id, draft.run, messages) : () => undefined;
+      const row = moved ? listing.following(newsOf(this.id, draft.run, messages)) : () => undefined;
       await listing.commit({ id: this.id, record: draft.record, messages, forks: draft.forks }, watermarks, row);
       this.#headUnsaved = false;
       this.#apply(draft);
@@ -142,7 +142,8 @@ export class Thread {
   #learnCapabilities(): void {
     const { settings } = this.snapshot.get();
     void this.#home.agent.capabilities(settings).then((capabilities) => {
-      if (settings.model === this.snapshot.get().settings.model) this.#show({ capabilities: [...RUN_CAPABILITIES, ...capabilities] });
+      if (settings.model === this.snapshot.get().settings.model)
+        this.#show({ capabilities: [...RUN_CAPABILITIES, ...capabilities] });
     });
   }
 

@@ -33,15 +33,14 @@ export async function serveThreads(options: ThreadServerOptions): Promise<Thread
   const authorize = token === null ? undefined : bearerGate(token);
   const host = new ThreadHost({ store, agent, idleMs, authorize, defer: afterIo });
 
-  const route =
-    <Method extends keyof Endpoint>(method: Method) =>
-    async (request: Request) => {
-      const target = refusalOf(request, options) ?? targetOf(request, host);
-      return (target instanceof Response ? target : target[method](request)) as ReturnType<Endpoint[Method]>;
-    };
+  const route = (request: Request) => refusalOf(request, options) ?? targetOf(request, host);
+  const endpoint: Endpoint = {
+    fetch: (request) => route(request).fetch(request),
+    upgrade: (request) => route(request).upgrade(request),
+  };
   let server: Server;
   try {
-    server = await serve({ fetch: route("fetch"), upgrade: route("upgrade") }, options);
+    server = await serve(endpoint, options);
   } catch (error) {
     store.close();
     throw error;
@@ -57,28 +56,30 @@ export async function serveThreads(options: ThreadServerOptions): Promise<Thread
   };
 }
 
-function refusalOf({ headers }: Request, { token, allowedHosts = [] }: ThreadServerOptions): Response | undefined {
+const answering = (response: Response): Endpoint => ({ fetch: async () => response, upgrade: async () => response });
+
+function refusalOf({ headers }: Request, { token, allowedHosts = [] }: ThreadServerOptions): Endpoint | undefined {
   // A web page can make its own name resolve to this computer, but cannot change the Host header that it sends.
   const named = `http://${headers.get("host") ?? ""}`;
   const ours =
     URL.canParse(named) &&
     (isLoopback(named) || allowedHosts.some((name) => name.toLowerCase() === new URL(named).hostname));
-  if (!ours) return detail(403, "this server does not answer to that host name");
+  if (!ours) return answering(detail(403, "this server does not answer to that host name"));
   const origin = headers.get("origin");
   const fromPage = origin !== null && !/^(chrome|moz)-extension:\/\//.test(origin);
-  return token === null && fromPage ? detail(403, "web pages are not served") : undefined;
+  return token === null && fromPage ? answering(detail(403, "web pages are not served")) : undefined;
 }
 
-function targetOf({ url }: Request, host: ThreadHost): Endpoint | Response {
+function targetOf({ url }: Request, host: ThreadHost): Endpoint {
   const { pathname } = new URL(url);
-  if (pathname === "/") return Response.json({ name: "sidewire", threads: LIST_PATH });
+  if (pathname === "/") return answering(Response.json({ name: "sidewire", threads: LIST_PATH }));
   const [matched, encoded] = ROUTE.exec(pathname) ?? [];
-  if (!matched) return detail(404, `not found: the thread list is at ${LIST_PATH}`);
+  if (!matched) return answering(detail(404, `not found: the thread list is at ${LIST_PATH}`));
   if (encoded === undefined) return endpointOf(() => host.list);
   try {
     const id = ThreadId.parse(decodeURIComponent(encoded));
     return endpointOf(() => host.thread(id));
   } catch {
-    return detail(400, "the thread id is invalid");
+    return answering(detail(400, "the thread id is invalid"));
   }
 }

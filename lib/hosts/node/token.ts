@@ -8,7 +8,8 @@ export function bearerGate(token: string): (ctx: { headers: Record<string, strin
   const expected = digest(token);
   return ({ headers }) => {
     const offered = /^bearer +(.*)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
-    if (!timingSafeEqual(digest(offered), expected)) throw new Response("the token is missing or wrong", { status: 401 });
+    if (!timingSafeEqual(digest(offered), expected))
+      throw new Response("the token is missing or wrong", { status: 401 });
   };
 }
 

@@ -1,0 +1,11 @@
+export type { Agent, Turn } from "../agent/agent.ts";
+export { demoAgent } from "../agent/demo-agent.ts";
+export { type ModelAgentOptions, modelAgent } from "../agent/models/model-agent.ts";
+export { type ModelKind, type ModelServer, serverModels } from "../agent/models/server.ts";
+export { type Model, type ModelSource, type ModelTraits, singleModel } from "../agent/models/source.ts";
+export { defineTool, type Tool, type ToolContext } from "../agent/models/tools.ts";
+export type { SqlDriver, SqlStatement } from "../agent/sql/driver.ts";
+export { openSqlStore } from "../agent/sql/store.ts";
+export type { AgentStore } from "../agent/store.ts";
+export { ThreadHost, type ThreadHostOptions } from "../agent/thread-host.ts";
+export { type Problem, ProblemError } from "../model/problem.ts";
