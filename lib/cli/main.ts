@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 const USAGE = `Usage:
-  sidewire [--data DIR] [-- BROWSER_FLAGS]   open a browser with Sidewire loaded
-  sidewire host [--port N] [--data DIR]      serve threads on this computer
+  sidewire [--data DIR] [--headless] [-- FLAGS]   open a browser with Sidewire loaded
+  sidewire host [--port N] [--data DIR]           serve threads on this computer
+       [--listen ADDRESS] [--allow-host NAME] [--no-token]
 
 Both use the model that SIDEWIRE_MODEL names, at OPENAI_BASE_URL with OPENAI_API_KEY or with
 ANTHROPIC_API_KEY. With none they use a scripted demo agent.`;

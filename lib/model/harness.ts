@@ -34,7 +34,7 @@ export function listOf<T>(value: unknown, read: (fields: Fields) => T | undefine
   return Array.isArray(value) ? value.flatMap((item) => (isFields(item) ? (read(item) ?? []) : [])) : [];
 }
 
-function memoized<T>(read: (fields: Fields) => T): (fields: Fields) => T {
+export function memoized<T>(read: (fields: Fields) => T): (fields: Fields) => T {
   const results = new WeakMap<Fields, T>();
   return (fields) => {
     if (!results.has(fields)) results.set(fields, read(fields));
