@@ -63,7 +63,13 @@ export async function runLaunch(args: string[]): Promise<void> {
   const host = await startHost({ data: join(data, "agent"), port: 0 });
   const { listUrl: address, token } = host;
   await setUp(browser, id, {
-    provision: { id: "launcher", kind: "statewire", name: host.agent, address, token: token ?? "" },
+    provision: {
+      id: "launcher",
+      kind: "statewire",
+      name: process.env.SIDEWIRE_MODEL?.trim() || "Demo",
+      address,
+      token: token ?? "",
+    },
   });
 
   console.log(`Sidewire is open in ${program}\nAgent  ${host.agent}\nData   ${data}\nClose the browser to stop.`);

@@ -1,0 +1,71 @@
+import type { ThreadDocument } from "../../../agent/protocol.ts";
+import { fieldsOf, isFields, readThread } from "../../../model/harness.ts";
+import type { Problem } from "../../../model/problem.ts";
+import type { Capability, ThreadState } from "../../../model/thread.ts";
+import { Cell } from "../../../model/watchable.ts";
+import { share } from "../../../statewire/wire/diff.ts";
+
+/** A Statewire host announces none, so these are assumed until it refuses one. */
+export const THREAD_CAPABILITIES: readonly Capability[] = [
+  "send",
+  "steer",
+  "preempt",
+  "reorder",
+  "continue",
+  "edit",
+  "reload",
+  "images",
+  "text-files",
+  "other-files",
+];
+
+export const LIST_CAPABILITIES: readonly Capability[] = ["rename", "archive", "delete"];
+
+/** What refusals have shown of a host. It holds for all the threads of a connection. */
+export type Lessons = { readonly missing: Set<Capability>; hasRunSend?: boolean };
+
+/** A thread's state: its main document, and what is known beside it. */
+export class Snapshot {
+  readonly state = new Cell<ThreadState | undefined>(undefined);
+  readonly #lessons: Lessons;
+  readonly #listed: boolean;
+  #main: unknown;
+  #notice: Problem | undefined;
+
+  constructor(lessons: Lessons, listed: boolean) {
+    this.#lessons = lessons;
+    this.#listed = listed;
+  }
+
+  /** One of our own hosts, which knows a message's id for good and takes a window at any anchor. */
+  get isOurs(): boolean {
+    return isFields(fieldsOf(this.#main).settings);
+  }
+
+  read(main: unknown): void {
+    if (main === this.#main) return;
+    this.#main = main;
+    this.publish();
+  }
+
+  /** Says why a command that is not a message came to nothing, until the next one goes through. */
+  tell(notice: Problem | undefined): void {
+    if (notice === this.#notice) return;
+    this.#notice = notice;
+    this.publish();
+  }
+
+  publish(): void {
+    if (!isFields(this.#main)) return;
+    const ours: Partial<ThreadDocument> = this.isOurs ? this.#main : {};
+    const { capabilities = THREAD_CAPABILITIES.filter((name) => !this.#lessons.missing.has(name)) } = ours;
+    const notice = this.#notice ?? ours.notice;
+    const state: ThreadState = {
+      ...readThread(this.#main),
+      capabilities: this.#listed ? [...capabilities, ...LIST_CAPABILITIES] : capabilities,
+      settings: ours.settings ?? {},
+      ...(notice && { notice }),
+    };
+    this.state.set(share(this.state.get(), state));
+  }
+}
