@@ -5,13 +5,13 @@
 
 import { textOf } from "../model/message.ts";
 import { MAIN_NS, type MessageWindow, type ThreadKey, type WindowRequest } from "../model/thread.ts";
-import { get, type Reading, type Writing } from "./database.ts";
+import { get, getAll, type Reading, type Writing } from "./database.ts";
 import type { CachedRow } from "./schema.ts";
 import { queueText } from "./search/queue.ts";
 
 export type Place = { readonly thread: ThreadKey; readonly ns: string };
 /** A message with what one window tells of its neighbours. */
-type Seen = Omit<CachedRow, "bytes" | "at">;
+type Seen = Omit<CachedRow, "order" | "bytes" | "at">;
 
 function seenIn({ messages, more }: MessageWindow): Seen[] {
   return messages.map((message, i) => ({
@@ -25,11 +25,22 @@ function getRow(tx: Reading, { thread, ns }: Place, id: string): Promise<CachedR
   return get(tx, "cachedMessages", [thread, ns, id]);
 }
 
-async function follow(tx: Reading, place: Place, from: CachedRow, link: "previous" | "next", count: number) {
+type Find = (id: string) => Promise<CachedRow | undefined>;
+
+/** Neighbours mostly have neighbouring numbers, so one request for that range spares a request for each. */
+async function finderNear(tx: Reading, place: Place, seq: number, before: number, after: number): Promise<Find> {
+  const range = IDBKeyRange.bound([place.thread, place.ns, seq - before], [place.thread, place.ns, seq + after]);
+  const index = tx.objectStore("cachedMessages").index("order");
+  const near = await getAll(tx, "cachedMessages", range, { index, count: before + after + 1 });
+  const byId = new Map(near.map((row) => [row.message.id, row]));
+  return async (id) => byId.get(id) ?? getRow(tx, place, id);
+}
+
+async function follow(find: Find, from: CachedRow, link: "previous" | "next", count: number) {
   const rows: CachedRow[] = [];
   const visited = new Set([from.message.id]);
   for (let id = from[link]; id && rows.length < count && !visited.has(id); id = rows.at(-1)?.[link]) {
-    const row = await getRow(tx, place, id);
+    const row = await find(id);
     if (!row) break;
     visited.add(id);
     rows.push(row);
@@ -45,10 +56,9 @@ export async function readWindow(
 ): Promise<MessageWindow | undefined> {
   const anchor = await getRow(tx, place, anchorId);
   if (!anchor) return undefined;
-  const [above, below] = await Promise.all([
-    follow(tx, place, anchor, "previous", before - 1),
-    follow(tx, place, anchor, "next", at === undefined ? 0 : after),
-  ]);
+  const find = await finderNear(tx, place, anchor.message.seq, before, after);
+  const above = await follow(find, anchor, "previous", before - 1);
+  const below = await follow(find, anchor, "next", at === undefined ? 0 : after);
   const rows = [...above.reverse(), ...(before > 0 ? [anchor] : []), ...below];
   return {
     messages: rows.map(({ message }) => message),
@@ -74,6 +84,7 @@ async function writeRow(tx: Writing, place: Place, seen: Seen, old: CachedRow | 
   const json = JSON.stringify(message);
   const row: CachedRow = {
     message,
+    order: [place.thread, place.ns, message.seq],
     previous: seen.previous === undefined ? (old?.previous ?? undefined) : seen.previous,
     next: seen.next === undefined ? (old?.next ?? undefined) : seen.next,
     bytes: json.length,

@@ -31,7 +31,7 @@ async function applyChange(tx: Writing, key: ThreadKey, change: ThreadChange, no
     record && tx.objectStore("localThreads").put(record, key),
     messages.length > 0 && tx.objectStore("localChunks").delete(startingWith(key)),
     ...messages.map((message) => tx.objectStore("localMessages").put({ thread: key, message }, [key, message.seq])),
-    ...finished.map(({ id, seq }) => queueText(tx, [key, MAIN_NS, id], { at, seq })),
+    ...finished.map(({ id, seq }) => queueText(tx, [key, MAIN_NS, id], { at, seq, local: true })),
     ...forks.map((fork) => tx.objectStore("localForks").put(fork, [key, fork.parentSeq])),
     chunks.length > 0 && appendChunks(tx, key, chunks),
   ]);

@@ -55,6 +55,7 @@ export type SessionRow = {
 /** A message with its neighbours as last seen. `null` is an end of the branch; an absent link is a gap. */
 export type CachedRow = {
   readonly message: WindowMessage;
+  readonly order: [thread: ThreadKey, ns: string, seq: number];
   readonly previous?: string | null;
   readonly next?: string | null;
   readonly bytes: number;
@@ -73,16 +74,18 @@ export type CachedThread = {
 /** A thread, a namespace and a message id. A title has an empty namespace and id. */
 export type TextKey = [thread: ThreadKey, ns: string, id: string];
 
-/** A later `at`, and then a higher `seq`, is newer. */
-export type Age = { readonly at: number; readonly seq: number };
+/** What is known of a text without reading it. A later `at`, and then a higher `seq`, is newer. */
+export type TextFacts = { readonly at: number; readonly seq: number; readonly local?: true };
 
-export type SearchDocument = Age & { readonly key: TextKey; readonly terms: string };
+/** IndexedDB numbers each as it is added. */
+export type SearchDocument = TextFacts & { readonly number: number; readonly key: TextKey; readonly terms: string };
 
 export type Segment = {
-  /** By a document's offset in the segment. */
+  readonly number: number;
+  /** By a document's offset in the segment. `at` is NaN for one that is gone. */
   readonly at: Float64Array;
-  readonly seq: Float64Array;
-  /** Its pages still name a document that is gone. */
+  readonly seq: Uint32Array;
+  /** Its pages still have the words of a document that is gone. */
   readonly stale?: 1;
 };
 
@@ -101,7 +104,7 @@ export interface Schema extends DBSchema {
   entries: { key: [ThreadKey, string]; value: EntryRow; indexes: { attachments: string } };
   accepted: { key: [ThreadKey, string]; value: number };
   cachedThreads: { key: ThreadKey; value: CachedThread; indexes: { usedAt: number } };
-  cachedMessages: { key: TextKey; value: CachedRow };
+  cachedMessages: { key: TextKey; value: CachedRow; indexes: { order: CachedRow["order"] } };
   cacheSize: { key: "bytes"; value: number };
   localList: { key: ThreadKey; value: ListedThread };
   localThreads: { key: ThreadKey; value: ThreadRecord };
@@ -113,10 +116,10 @@ export interface Schema extends DBSchema {
   localForks: { key: [ThreadKey, number]; value: Fork };
   localChunks: { key: [ThreadKey, number]; value: readonly Chunk[] };
   watermarks: { key: [ThreadKey, string]; value: number };
-  unindexed: { key: TextKey; value: Age };
+  unindexed: { key: TextKey; value: TextFacts };
   documents: { key: number; value: SearchDocument; indexes: { key: TextKey } };
   segments: { key: number; value: Segment; indexes: { stale: 1 } };
-  pages: { key: [bucket: number, segment: number]; value: string };
+  pages: { key: [bucket: number, segment: number]; value: { segment: number; page: string } };
   setAside: { key: number; value: { store: string; key: IDBValidKey; value: unknown } };
 }
 
@@ -128,7 +131,6 @@ export function createSchema(database: IDBPDatabase<Schema>): void {
     "attachments",
     "sessions",
     "accepted",
-    "cachedMessages",
     "cacheSize",
     "localList",
     "localThreads",
@@ -146,8 +148,9 @@ export function createSchema(database: IDBPDatabase<Schema>): void {
     database.createObjectStore(name).createIndex("attachments", "attachments", { multiEntry: true });
   }
   database.createObjectStore("cachedThreads").createIndex("usedAt", "usedAt");
+  database.createObjectStore("cachedMessages").createIndex("order", "order");
   database.createObjectStore("localMessages").createIndex("id", ["thread", "message.id"], { unique: true });
-  database.createObjectStore("documents", { autoIncrement: true }).createIndex("key", "key");
-  database.createObjectStore("segments").createIndex("stale", "stale");
+  database.createObjectStore("documents", { keyPath: "number", autoIncrement: true }).createIndex("key", "key");
+  database.createObjectStore("segments", { keyPath: "number" }).createIndex("stale", "stale");
   database.createObjectStore("setAside", { autoIncrement: true });
 }

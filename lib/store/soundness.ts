@@ -34,9 +34,9 @@ const SHAPES: { readonly [Store in StoreNames<Schema>]?: z.ZodMiniType } = {
   localForks: z.object({ parentSeq: z.number(), children: list }),
   localChunks: z.array(z.object({ part: z.number(), text: z.string() })),
   watermarks: z.number(),
-  pages: z.string(),
-  segments: z.object({ at: z.instanceof(Float64Array), seq: z.instanceof(Float64Array) }),
-  documents: z.object({ terms: z.string(), key: z.array(z.string()) }),
+  documents: z.object({ terms: z.string() }),
+  pages: z.object({ segment: z.number(), page: z.string() }),
+  segments: z.object({ at: z.instanceof(Float64Array), seq: z.instanceof(Uint32Array) }),
 };
 
 export function isSound(store: StoreNames<Schema>, value: unknown): boolean {

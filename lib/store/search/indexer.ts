@@ -1,5 +1,5 @@
-import { type Database, get, getAll, type Reading, type Writing } from "../database.ts";
-import type { Age, TextKey } from "../schema.ts";
+import { type Database, get, type Reading, type Writing } from "../database.ts";
+import type { SearchDocument, TextFacts, TextKey } from "../schema.ts";
 import { buildPages, joinTerms, SEGMENT_SIZE, segmentOf } from "./pages.ts";
 import { readText, SOURCE_STORES } from "./source.ts";
 import { termsOf } from "./terms.ts";
@@ -15,38 +15,38 @@ export async function indexBatch(database: Database): Promise<boolean> {
   }
   await database.writeRelaxed([...INDEX_STORES, ...SOURCE_STORES], async (tx) => {
     const queue = tx.objectStore("unindexed");
-    const [keys, ages] = await Promise.all([queue.getAllKeys(null, BATCH), queue.getAll(null, BATCH)]);
+    const [keys, facts] = await Promise.all([queue.getAllKeys(null, BATCH), queue.getAll(null, BATCH)]);
     if (keys.length === 0) return;
-    await Promise.all(keys.map((key, i) => indexText(tx, key, ages[i] as Age)));
+    const replaced = await Promise.all(keys.map((key, i) => indexText(tx, key, facts[i] as TextFacts)));
+    await removeDocuments(tx, replaced.flat());
     await queue.delete(IDBKeyRange.upperBound(keys.at(-1)));
   });
   return true;
 }
 
-async function indexText(tx: Writing, key: TextKey, { at, seq }: Age): Promise<void> {
+/** Returns the numbers of the documents that are now out of date. A sealed one cannot be changed, only replaced. */
+async function indexText(tx: Writing, key: TextKey, facts: TextFacts): Promise<number[]> {
   const documents = tx.objectStore("documents");
-  const [text, number] = await Promise.all([readText(tx, key), documents.index("key").getKey(key)]);
-  const terms = joinTerms(termsOf(text));
-  if (number !== undefined) {
-    if ((await get(tx, "documents", number))?.terms === terms) return;
-    if (terms && !(await get(tx, "segments", segmentOf(number)))) {
-      await documents.put({ key, at, seq, terms }, number);
-      return;
-    }
-    await removeDocuments(tx, [number]);
+  const [text, old] = await Promise.all([readText(tx, key, facts), documents.index("key").get(key)]);
+  const document = { ...facts, key, terms: joinTerms(termsOf(text)) };
+  if (old?.terms === document.terms) return [];
+  if (old && document.terms && !(await get(tx, "segments", segmentOf(old.number)))) {
+    await documents.put({ ...document, number: old.number });
+    return [];
   }
-  if (terms) await documents.add({ key, at, seq, terms });
+  if (document.terms) await documents.add(document as SearchDocument);
+  return old ? [old.number] : [];
 }
 
 async function removeDocuments(tx: Writing, numbers: readonly number[]): Promise<void> {
-  const markStale = async (number: number) => {
+  const strike = async (number: number) => {
     const segment = await get(tx, "segments", number);
-    if (segment && !segment.stale) await tx.objectStore("segments").put({ ...segment, stale: 1 }, number);
+    if (!segment) return;
+    for (const gone of numbers) if (segmentOf(gone) === number) segment.at[gone % SEGMENT_SIZE] = Number.NaN;
+    await tx.objectStore("segments").put({ ...segment, stale: 1 });
   };
-  await Promise.all([
-    ...numbers.map((number) => tx.objectStore("documents").delete(number)),
-    ...[...new Set(numbers.map(segmentOf))].map(markStale),
-  ]);
+  await Promise.all(numbers.map((number) => tx.objectStore("documents").delete(number)));
+  await Promise.all([...new Set(numbers.map(segmentOf))].map(strike));
 }
 
 /** Makes these texts unfindable at once. Their words leave the pages when the segments are next sealed. */
@@ -73,23 +73,18 @@ export function sealSegment(database: Database): Promise<boolean> {
     const number = await dueSegment(tx);
     if (number === undefined) return false;
     const first = number * SEGMENT_SIZE;
-    const range = IDBKeyRange.bound(first, first + SEGMENT_SIZE - 1);
-    const [numbers, rows] = await Promise.all([
-      tx.objectStore("documents").getAllKeys(range),
-      getAll(tx, "documents", range),
-    ]);
-    const documents = rows.map((row, i) => ({ ...row, offset: (numbers[i] as number) - first }));
-    const size = (documents.at(-1)?.offset ?? -1) + 1;
-    const segment = { at: new Float64Array(size), seq: new Float64Array(size) };
-    for (const { offset, at, seq } of documents) {
-      segment.at[offset] = at;
-      segment.seq[offset] = seq;
+    const documents = await tx.objectStore("documents").getAll(IDBKeyRange.bound(first, first + SEGMENT_SIZE - 1));
+    const size = (documents.at(-1)?.number ?? first - 1) - first + 1;
+    const segment = { number, at: new Float64Array(size), seq: new Uint32Array(size) };
+    for (const document of documents) {
+      segment.at[document.number - first] = document.at;
+      segment.seq[document.number - first] = document.seq;
     }
     const pages = tx.objectStore("pages");
     await Promise.all([
-      tx.objectStore("segments").put(segment, number),
+      tx.objectStore("segments").put(segment),
       ...buildPages(documents).map((page, bucket) =>
-        page ? pages.put(page, [bucket, number]) : pages.delete([bucket, number]),
+        page ? pages.put({ segment: number, page }, [bucket, number]) : pages.delete([bucket, number]),
       ),
     ]);
     return true;

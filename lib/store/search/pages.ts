@@ -30,10 +30,10 @@ export function needleOf({ text, prefix }: QueryTerm): string {
   return prefix ? `\n${text}` : `\n${text}\t`;
 }
 
-export function buildPages(documents: readonly { offset: number; terms: string }[]): string[] {
+export function buildPages(documents: readonly { number: number; terms: string }[]): string[] {
   const postings = new Map<string, string>();
-  for (const { offset, terms } of documents) {
-    const character = String.fromCharCode(FIRST_CHARACTER + offset);
+  for (const { number, terms } of documents) {
+    const character = String.fromCharCode(FIRST_CHARACTER + (number % SEGMENT_SIZE));
     for (const term of terms.slice(1, -1).split("\t\n")) postings.set(term, (postings.get(term) ?? "") + character);
   }
   const pages = new Array<string>(BUCKETS).fill("");

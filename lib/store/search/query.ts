@@ -1,7 +1,7 @@
 import type { SearchHit } from "../../model/view.ts";
 import { get, getAll, type Reading } from "../database.ts";
 import { startingWith } from "../ranges.ts";
-import type { Age } from "../schema.ts";
+import type { SearchDocument } from "../schema.ts";
 import { openSegment } from "./indexer.ts";
 import { bucketOf, matchPages, needleOf, SEGMENT_SIZE } from "./pages.ts";
 import { titleOf } from "./queue.ts";
@@ -11,7 +11,7 @@ import type { QueryTerm } from "./terms.ts";
 
 export const QUERY_STORES = ["documents", "segments", "pages", ...SOURCE_STORES] as const;
 
-type Match = Age & { readonly document: number };
+type Match = { readonly document: number; readonly at: number; readonly seq: number };
 
 /** Keeps the newest of what it is offered, so that a word that every message has needs no sort of them all. */
 class Newest {
@@ -34,55 +34,56 @@ class Newest {
   }
 }
 
+/** A request to IndexedDB costs far more than a row does, so each step asks for all that it needs at once. */
 export async function runQuery(tx: Reading, query: readonly QueryTerm[], limit: number): Promise<SearchHit[]> {
   const newest = new Newest(limit);
   await Promise.all([scanUnsealed(tx, query, newest), searchSegments(tx, query, newest)]);
-  const hits = await Promise.all(newest.matches.map(({ document }) => hitOf(tx, document, query)));
-  return hits.filter((hit) => hit !== undefined);
+  const found = await Promise.all(newest.matches.map(({ document }) => get(tx, "documents", document)));
+  return hitsOf(
+    tx,
+    found.flatMap((document) => document ?? []),
+    query,
+  );
 }
 
 async function scanUnsealed(tx: Reading, query: readonly QueryTerm[], newest: Newest): Promise<void> {
-  const range = IDBKeyRange.lowerBound((await openSegment(tx)) * SEGMENT_SIZE);
-  const [numbers, documents] = await Promise.all([
-    tx.objectStore("documents").getAllKeys(range),
-    getAll(tx, "documents", range),
-  ]);
+  const documents = await getAll(tx, "documents", IDBKeyRange.lowerBound((await openSegment(tx)) * SEGMENT_SIZE));
   const needles = query.map(needleOf);
-  documents.forEach(({ terms, at, seq }, i) => {
-    if (needles.every((needle) => terms.includes(needle))) newest.offer(numbers[i] as number, at, seq);
-  });
+  for (const { number, terms, at, seq } of documents.reverse()) {
+    if (needles.every((needle) => terms.includes(needle))) newest.offer(number, at, seq);
+  }
 }
 
 async function readBucket(tx: Reading, term: QueryTerm) {
-  const range = startingWith(bucketOf(term.text));
-  const [keys, pages] = await Promise.all([tx.objectStore("pages").getAllKeys(range), getAll(tx, "pages", range)]);
-  return { needle: needleOf(term), pages: new Map(keys.map(([, segment], i) => [segment, pages[i]])) };
+  const pages = await getAll(tx, "pages", startingWith(bucketOf(term.text)));
+  return { needle: needleOf(term), pages: new Map(pages.map(({ segment, page }) => [segment, page])) };
 }
 
 async function searchSegments(tx: Reading, query: readonly QueryTerm[], newest: Newest): Promise<void> {
-  const buckets = await Promise.all(query.map((term) => readBucket(tx, term)));
-  const searchSegment = async (number: number) => {
+  const [segments, ...buckets] = await Promise.all([
+    getAll(tx, "segments"),
+    ...query.map((term) => readBucket(tx, term)),
+  ]);
+  // The last documents are mostly the newest, after which each of the others costs one comparison.
+  for (const { number, at, seq } of segments.reverse()) {
     const offsets = matchPages(buckets.map(({ needle, pages }) => ({ needle, page: pages.get(number) ?? "" })));
-    const segment = offsets.length > 0 && (await get(tx, "segments", number));
-    if (!segment) return;
-    const first = number * SEGMENT_SIZE;
-    const range = IDBKeyRange.bound(first, first + SEGMENT_SIZE - 1);
-    const alive = segment.stale && new Set(await tx.objectStore("documents").getAllKeys(range));
     for (const offset of offsets.reverse()) {
-      if (alive && !alive.has(first + offset)) continue;
-      newest.offer(first + offset, segment.at[offset] ?? 0, segment.seq[offset] ?? 0);
+      const time = at[offset] as number;
+      if (!Number.isNaN(time)) newest.offer(number * SEGMENT_SIZE + offset, time, seq[offset] as number);
     }
-  };
-  // The last segments mostly hold the newest matches, after which the others cost one comparison each.
-  await Promise.all([...(buckets[0]?.pages.keys() ?? [])].reverse().map(searchSegment));
+  }
 }
 
-async function hitOf(tx: Reading, number: number, query: readonly QueryTerm[]): Promise<SearchHit | undefined> {
-  const document = await get(tx, "documents", number);
-  if (!document) return undefined;
-  const [thread, ns, messageId] = document.key;
-  const [text, listed] = await Promise.all([readText(tx, document.key), get(tx, "threads", thread)]);
-  if (!text || listed?.row.deleted) return undefined;
-  const title = titleOf(listed?.row);
-  return ns === "" ? { thread, title } : { thread, title, messageId, snippet: snippetOf(text, query) };
+async function hitsOf(tx: Reading, documents: readonly SearchDocument[], query: readonly QueryTerm[]) {
+  const threads = [...new Set(documents.map(({ key: [thread] }) => thread))];
+  const [listed, texts] = await Promise.all([
+    Promise.all(threads.map((thread) => get(tx, "threads", thread))),
+    Promise.all(documents.map((document) => (document.key[1] ? readText(tx, document.key, document) : ""))),
+  ]);
+  return documents.flatMap(({ key: [thread, ns, messageId] }, i): SearchHit[] => {
+    const row = listed[threads.indexOf(thread)]?.row;
+    const [title, text] = [titleOf(row), texts[i]];
+    if (ns === "") return title ? [{ thread, title }] : [];
+    return text && !row?.deleted ? [{ thread, title, messageId, snippet: snippetOf(text, query) }] : [];
+  });
 }

@@ -3,7 +3,7 @@
  * send never waits for it and a dead worker loses nothing.
  */
 import type { Writing } from "../database.ts";
-import type { Age, StoredThreadRow, TextKey } from "../schema.ts";
+import type { StoredThreadRow, TextFacts, TextKey } from "../schema.ts";
 
 /** Added to a title's time, which ranks it before every message. */
 const TITLE_LEAD_MS = 1e14;
@@ -12,8 +12,8 @@ export function titleOf(row: StoredThreadRow | undefined): string | undefined {
   return row && !row.fresh && !row.deleted ? (row.title ?? row.localTitle) : undefined;
 }
 
-export async function queueText(tx: Writing, key: TextKey, age: Age): Promise<void> {
-  await tx.objectStore("unindexed").put(age, key);
+export async function queueText(tx: Writing, key: TextKey, facts: TextFacts): Promise<void> {
+  await tx.objectStore("unindexed").put(facts, key);
 }
 
 export function queueTitle(tx: Writing, { key, updatedAt }: StoredThreadRow): Promise<void> {

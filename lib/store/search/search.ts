@@ -7,7 +7,7 @@ import { QUERY_STORES, runQuery } from "./query.ts";
 import { parseQuery } from "./terms.ts";
 
 const INDEX_DELAY_MS = 2000;
-const DEFAULT_HITS = 50;
+const DEFAULT_HITS = 30;
 
 /** Full-text search over titles and the messages of cached and local threads. */
 export class Search {

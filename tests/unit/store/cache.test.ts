@@ -1,4 +1,4 @@
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { EMPTY_WINDOW } from "../../../lib/model/thread.ts";
 import { message, profile, range, requestsOf, threadRow, windowOf } from "../../support/store.ts";
 
@@ -34,7 +34,11 @@ it("reads and writes the window, not the thread", async () => {
   const { cache } = await profile().boot();
   await cache.write(KEY, head(200), stretch(1, 200));
   const rows = (names) => names.filter((name) => name === "cachedMessages").length;
-  expect(rows(await requestsOf("get", () => cache.read(KEY, head(5))))).toBe(5);
+  expect(rows(await requestsOf("get", () => cache.read(KEY, head(5))))).toBe(1);
+  const ranges = vi.spyOn(IDBIndex.prototype, "getAll");
+  await cache.read(KEY, head(5));
+  expect(ranges.mock.results.map(({ value }) => value.result.length)).toEqual([6]);
+  ranges.mockRestore();
   const grown = windowOf([message(198), message(199), message(200, "longer")], { before: true });
   expect(rows(await requestsOf("put", () => cache.write(KEY, head(3), grown)))).toBe(1);
 });

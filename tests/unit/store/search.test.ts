@@ -108,7 +108,7 @@ it("agrees with a plain scan across sealed segments, an edit and a deletion, whi
   await local.commit({ thread: { id: "gone", messages: [message(1, `secretword ${texts[0]}`)] } });
   await local.commit({ thread: { id: "t", messages: texts.map((text, i) => message(i + 1, text)) } });
   await store.search.catchUp();
-  expect((await disk.dump()).pages.join()).toContain("secretword");
+  expect(JSON.stringify((await disk.dump()).pages)).toContain("secretword");
 
   texts[4] = "edited 0";
   await local.commit({ remove: "gone", thread: { id: "t", messages: [message(5, texts[4])] } });
