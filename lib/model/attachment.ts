@@ -2,6 +2,19 @@ import type { FilePart } from "./message.ts";
 
 export type CaptureKind = "selection" | "link" | "image" | "page" | "screenshot" | "element" | "console";
 
+/** What to read. All but the tab come from a click in the context menu. */
+export type PageSource = {
+  readonly tabId: number;
+  readonly frameId?: number;
+  /** The address of the link or image that was clicked. */
+  readonly url?: string;
+  /** The browser's own, flattened, copy of the selection. */
+  readonly selectionText?: string;
+  readonly page?: { readonly title?: string; readonly url?: string };
+};
+
+export type Captured = { readonly name: string; readonly blob: Blob };
+
 /** A chip. Its bytes are a Blob in the worker's store, under `id`. */
 export type Attachment = {
   readonly id: string;

@@ -163,3 +163,6 @@ export type ThreadCommands = { [Method in keyof RunParams]: (params: RunParams[M
 
 /** The launcher's runtime message, from one of the extension's own pages: save this connection, by its `id`. */
 export type Provision = { readonly provision: ConnectionInput & { readonly id: string } };
+
+/** The answer to a `Provision`. */
+export type Provisioned = { readonly problem?: Problem };

@@ -1,0 +1,61 @@
+import browser from "webextension-polyfill";
+import { t } from "#i18n";
+import { captureSelection } from "../../capture/selection.ts";
+import { ProblemError } from "../../model/problem.ts";
+import { Cell } from "../../model/watchable.ts";
+import type { Badge, Platform } from "../platform.ts";
+import { showTarget } from "./menu.ts";
+import { notify } from "./notifications.ts";
+
+const ALARM = "wake";
+const MAX_BADGE = 999;
+
+/**
+ * A worker is stopped 30 s after its last event or extension API call, whatever ports and fetches are open:
+ * https://developer.chrome.com/docs/extensions/develop/concepts/service-workers/lifecycle
+ */
+const HEARTBEAT_MS = 20_000;
+
+let heartbeat: ReturnType<typeof setInterval> | undefined;
+
+function keepAwake(on: boolean): void {
+  clearInterval(heartbeat);
+  if (!on) return;
+  // The idle time that had passed before now counts too.
+  void browser.runtime.getPlatformInfo();
+  heartbeat = setInterval(() => browser.runtime.getPlatformInfo(), HEARTBEAT_MS);
+}
+
+let scheduling: Promise<unknown> = Promise.resolve();
+
+async function schedule(ms: number | undefined): Promise<unknown> {
+  if (ms === undefined) return browser.alarms.clear(ALARM);
+  const periodInMinutes = ms / 60_000;
+  // Making it again would put it off, and a worker that kept dying would never be woken.
+  const alarm = await browser.alarms.get(ALARM);
+  if (alarm?.periodInMinutes !== periodInMinutes) return browser.alarms.create(ALARM, { periodInMinutes });
+}
+
+function showBadge({ count, urgent }: Badge): void {
+  void browser.action.setBadgeText({ text: count > MAX_BADGE ? `${MAX_BADGE}+` : String(count || "") });
+  void browser.action.setBadgeBackgroundColor({ color: urgent ? "#b3400b" : "#565d6b" });
+  void browser.action.setBadgeTextColor({ color: "#ffffff" });
+  void browser.action.setTitle({ title: count ? t("notification.badge", { count }) : "" });
+}
+
+export const platform: Platform = {
+  hasPermission: (origins) => browser.permissions.contains({ origins }),
+  keepAwake,
+  wakeEvery(ms) {
+    scheduling = scheduling.then(() => schedule(ms)).catch(reportError);
+  },
+  showBadge,
+  showTarget,
+  notify,
+  withdraw: (id) => void browser.notifications.clear(id),
+  async capture(kind, source) {
+    if (kind === "selection") return [await captureSelection(source)];
+    throw new ProblemError("unsupported");
+  },
+  recorder: { tabs: new Cell([]), record: () => Promise.reject(new ProblemError("unsupported")) },
+};
