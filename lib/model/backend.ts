@@ -36,7 +36,7 @@ export type Backend<Outbox> = {
   restore?(id: string, transcript: Transcript): Promise<void>;
 };
 
-type Link = {
+export type Link = {
   readonly link: Watchable<LinkState>;
   /** Dials now, in place of waiting out a backoff or staying stopped. */
   reconnect(): void;

@@ -1,59 +1,66 @@
 /** Every cause that the product can name. `locales/en/problem.yml` words each, and says what to do. */
-export type ProblemCode =
+const PROBLEM_CODES = [
   // Reaching a server
-  | "bad-address"
-  | "bad-token"
-  | "unreachable"
-  | "token-refused"
-  | "wrong-server"
-  | "permission-missing"
-  | "insecure-hub"
-  | "version-mismatch"
-  | "model-missing"
-  | "protocol-error"
-  | "pairing-failed"
+  "bad-address",
+  "bad-token",
+  "unreachable",
+  "token-refused",
+  "wrong-server",
+  "permission-missing",
+  "insecure-hub",
+  "version-mismatch",
+  "model-missing",
+  "protocol-error",
+  "pairing-failed",
   // Why a message waits or is held
-  | "held-by-user"
-  | "offline"
-  | "behind-earlier"
-  | "refused"
-  | "outcome-unknown"
-  | "session-cleared"
-  | "thread-gone"
-  | "connection-changed"
-  | "resume-needed"
-  | "unsupported"
-  | "already-sending"
+  "held-by-user",
+  "offline",
+  "behind-earlier",
+  "refused",
+  "outcome-unknown",
+  "session-cleared",
+  "thread-gone",
+  "connection-changed",
+  "resume-needed",
+  "unsupported",
+  "already-sending",
   // A run
-  | "retrying"
-  | "model-error"
-  | "interrupted"
-  | "context-trimmed"
-  | "context-exceeded"
-  | "reply-truncated"
-  | "tools-unsupported"
-  | "steer-too-late"
-  | "agent-dead"
-  | "agent-warning"
+  "retrying",
+  "model-error",
+  "interrupted",
+  "context-trimmed",
+  "context-exceeded",
+  "reply-truncated",
+  "tools-unsupported",
+  "steer-too-late",
+  "agent-dead",
+  "agent-warning",
   // Input
-  | "attachment-unsupported"
-  | "message-too-large"
-  | "attachment-too-large"
-  | "too-many-attachments"
-  | "folder-missing"
-  | "outbox-full"
-  | "bad-import"
-  | "import-read-only"
-  | "page-restricted"
-  | "page-permission"
-  | "nothing-selected"
-  | "no-connection"
-  | "unsent-messages"
+  "attachment-unsupported",
+  "empty-message",
+  "message-too-large",
+  "attachment-too-large",
+  "too-many-attachments",
+  "folder-missing",
+  "outbox-full",
+  "bad-import",
+  "import-read-only",
+  "page-restricted",
+  "page-permission",
+  "nothing-selected",
+  "no-connection",
+  "unsent-messages",
   // Storage
-  | "storage-full"
-  | "storage-corrupt"
-  | "storage-newer"
-  | "unexpected";
+  "storage-full",
+  "storage-corrupt",
+  "storage-newer",
+  "unexpected",
+] as const;
+
+export type ProblemCode = (typeof PROBLEM_CODES)[number];
+
+/** For a code that came from a host, which may have its own. */
+export const isProblemCode = (code: unknown): code is ProblemCode => PROBLEM_CODES.includes(code as ProblemCode);
 
 export type Problem = {
   readonly code: ProblemCode;

@@ -34,7 +34,7 @@ export type OutboxItem = {
 /** An item of "Needs you". `id` names the event, so it is announced once. */
 export type Need = { readonly id: string; readonly thread: ThreadKey; readonly threadTitle?: string } & (
   | { readonly kind: "request"; readonly runId: string; readonly request: InputRequest }
-  | { readonly kind: "failure"; readonly problem: Problem; readonly canContinue: boolean }
+  | { readonly kind: "failure"; readonly runId: string; readonly problem: Problem; readonly canContinue: boolean }
   | { readonly kind: "held"; readonly item: OutboxItem }
 );
 

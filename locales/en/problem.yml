@@ -32,6 +32,7 @@ steer_too_late: The run ended before the agent read this. Send another message t
 agent_dead: The agent is no longer running. Resume it to go on.
 agent_warning: The agent reported a problem.
 attachment_unsupported: This connection or model cannot take this kind of file. Remove it, or choose another model.
+empty_message: The message is empty. Write something, or remove it.
 message_too_large: The message is longer than 200,000 characters. Shorten it, or attach it as a file.
 attachment_too_large: A message can carry 5 MB of attachments in all. Remove one, or attach something smaller.
 too_many_attachments: A message can carry 20 attachments. Remove one first.
@@ -43,7 +44,7 @@ page_restricted: The browser does not let extensions read this page. Copy what y
 page_permission: Sidewire has no access to this page yet. Allow this site, or use the right-click menu on it.
 nothing_selected: Nothing is selected. Select some text on the page first.
 no_connection: There is no connection yet. Add one in the settings.
-unsent_messages: Some messages for this connection have not been sent yet.
+unsent_messages: Some messages have not been sent yet. Send or remove them first.
 storage_full: The disk is full, so this was not saved. Free some space and try again.
 storage_corrupt: A stored record is damaged. It was set aside, not overwritten.
 storage_newer: This data was saved by a newer Sidewire and has been left as it is. Update Sidewire to open it.

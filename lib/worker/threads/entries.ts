@@ -1,0 +1,114 @@
+/** A thread's outbox entries as the user sees and changes them. */
+import { type Intent, type IntentMeta, isUrgent, messageOf } from "../../model/intent.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { textOf, type UserMessage } from "../../model/message.ts";
+import { type Problem, ProblemError } from "../../model/problem.ts";
+import type { ThreadKey } from "../../model/thread.ts";
+import type { OutboxItem } from "../../model/view.ts";
+import type { Draft } from "../../outbox/draft.ts";
+import type { OutboxEntry } from "../../outbox/entry.ts";
+import type { Outbox } from "../../outbox/outbox.ts";
+
+const PREVIEW_CHARS = 200;
+const OFFLINE: Problem = { code: "offline" };
+const BEHIND: Problem = { code: "behind-earlier" };
+
+export const intentOf = (entry: OutboxEntry) => entry.command as Intent;
+export const metaOf = (entry: OutboxEntry) => (entry.localMeta ?? {}) as IntentMeta;
+export const isCreation = (entry: OutboxEntry) => entry.command.method === "thread/create";
+export const messageIn = (entry: OutboxEntry) => messageOf(intentOf(entry));
+
+const blocksLater = (entry: OutboxEntry) => entry.state === "held" && metaOf(entry).problem?.code === "outcome-unknown";
+const withProblem = (entry: OutboxEntry, problem: Problem | undefined): IntentMeta => ({ ...metaOf(entry), problem });
+
+/** Whether a link would have anything to do. */
+export function hasSendable(entries: readonly OutboxEntry[]): boolean {
+  let blocked = false;
+  return entries.some((entry) => {
+    blocked ||= blocksLater(entry);
+    return entry.state === "sending" || (entry.state === "queued" && (!blocked || isUrgent(intentOf(entry))));
+  });
+}
+
+const items = new WeakMap<OutboxEntry, OutboxItem>();
+
+/** An item keeps its identity for as long as nothing about it changes. */
+export function itemsOf(entries: readonly OutboxEntry[], thread: ThreadKey, threadTitle?: string, trouble?: Problem) {
+  const waiting = trouble?.code === "unreachable" ? OFFLINE : trouble;
+  let blocked = false;
+  return entries.flatMap((entry): OutboxItem | [] => {
+    const { id, state, ts } = entry;
+    const problem = state === "held" ? metaOf(entry).problem : blocked ? BEHIND : waiting;
+    blocked ||= blocksLater(entry);
+    const known = items.get(entry);
+    if (known && known.problem === problem && known.threadTitle === threadTitle) return known;
+    const message = messageIn(entry);
+    if (!message) return [];
+    const preview = textOf(message).slice(0, PREVIEW_CHARS).toWellFormed();
+    const attachments = message.parts.filter(({ type }) => type === "file").length;
+    const item = { id, thread, threadTitle, state, problem, preview, attachments, ts };
+    items.set(entry, item);
+    return item;
+  });
+}
+
+export function checkText(message: UserMessage): void {
+  if (message.parts.length === 0) throw new ProblemError("empty-message");
+  if (textOf(message).length > LIMITS.messageChars) throw new ProblemError("message-too-large");
+}
+
+export function readEntry(outbox: Outbox, id: string): string {
+  const entry = outbox.entries.find((entry) => entry.id === id);
+  const message = entry && messageIn(entry);
+  if (!message) throw new ProblemError("already-sending");
+  return textOf(message);
+}
+
+export function holdEntry(outbox: Outbox, id: string): Promise<void> {
+  return outbox.update(id, (entry) =>
+    entry.state === "held" ? {} : { held: true, localMeta: withProblem(entry, { code: "held-by-user" }) },
+  );
+}
+
+export function releaseEntry(outbox: Outbox, id: string): Promise<void> {
+  return outbox.update(id, (entry) => ({ held: false, localMeta: withProblem(entry, undefined) }));
+}
+
+export function editEntry(outbox: Outbox, id: string, text: string): Promise<void> {
+  return outbox.update(id, (entry) => {
+    const old = messageIn(entry) as UserMessage;
+    const files = old.parts.filter(({ type }) => type === "file");
+    const message: UserMessage = { ...old, parts: text.trim() ? [...files, { type: "text", text }] : files };
+    checkText(message);
+    return { command: { params: [{ ...intentOf(entry).params[0], message }] } };
+  });
+}
+
+const entriesIn = (draft: Draft) =>
+  draft.protocols.flatMap((lane) => {
+    const { commands, outbox = [] } = draft.lane(lane);
+    return [...commands, ...outbox].map((stored) => draft.entryOf(lane, stored));
+  });
+
+/** Returns whether the thread's creation went with it, as it does with the last message that waited for it. */
+export async function removeEntry(outbox: Outbox, id: string): Promise<boolean> {
+  let unmade = false;
+  await outbox.transact((draft) => {
+    draft.remove(id);
+    const [first, second] = entriesIn(draft);
+    unmade = first !== undefined && !second && isCreation(first) && first.state !== "sending";
+    if (first && unmade) draft.remove(first.id);
+  });
+  return unmade;
+}
+
+/** Keeps every message from a connection that is about to change. One in flight may have reached the old server. */
+export function holdMessages(outbox: Outbox): Promise<void> {
+  return outbox.transact((draft) => {
+    for (const entry of entriesIn(draft)) {
+      if (entry.state === "held" || !messageIn(entry)) continue;
+      const code = entry.state === "sending" ? "outcome-unknown" : "connection-changed";
+      draft.unstamp(entry.id, { held: true, localMeta: withProblem(entry, { code }) });
+    }
+  });
+}

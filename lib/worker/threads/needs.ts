@@ -1,0 +1,55 @@
+import type { Message } from "../../model/message.ts";
+import { isProblemCode } from "../../model/problem.ts";
+import { type InputRequest, openRequests } from "../../model/run.ts";
+import type { Activity, ThreadKey, ThreadState } from "../../model/thread.ts";
+import type { Need, OutboxItem } from "../../model/view.ts";
+
+const DETAIL_CHARS = 500;
+
+/** A need's id is also its notification's, and all that a click on that brings back to a new worker. */
+const needId = (thread: ThreadKey, ...event: (string | number)[]) => JSON.stringify([thread, ...event]);
+
+export function threadOfNeed(id: string): ThreadKey | undefined {
+  return id.startsWith("[") ? JSON.parse(id)[0] : undefined;
+}
+
+export function activityOf({ status }: ThreadState): Activity | undefined {
+  return status === "input-required" ? "waiting" : status === "running" || status === "error" ? status : undefined;
+}
+
+/** Upstream's hosts name only the call's id, and nobody should approve what they cannot read. */
+function inWords(request: InputRequest, messages: readonly Message[]): InputRequest {
+  if (request.type === "questions" || request.toolName) return request;
+  for (const part of messages.flatMap(({ parts }) => parts)) {
+    if (part.type !== "tool" || part.toolInvocationId !== request.toolCallId) continue;
+    return { ...request, toolName: part.toolName, detail: JSON.stringify(part.input).slice(0, DETAIL_CHARS) };
+  }
+  return request;
+}
+
+export function runNeeds(thread: ThreadKey, state: ThreadState, messages: readonly Message[]): Need[] {
+  const [run] = state.runs;
+  if (!run) return [];
+  const { runId, epoch, error } = run;
+  if (run.status === "error") {
+    const problem = { code: isProblemCode(error?.code) ? error.code : "model-error", detail: error?.message } as const;
+    const canContinue = state.capabilities.includes("continue");
+    return [{ id: needId(thread, "failure", runId, epoch), thread, kind: "failure", runId, problem, canContinue }];
+  }
+  return openRequests(run).map((request) => ({
+    id: needId(thread, "request", runId, request.id),
+    thread,
+    kind: "request",
+    runId,
+    request: inWords(request, messages),
+  }));
+}
+
+const heldNeeds = new WeakMap<OutboxItem, Need>();
+
+export function heldNeed(item: OutboxItem): Need {
+  const { thread, threadTitle } = item;
+  const need = heldNeeds.get(item) ?? { id: needId(thread, "held", item.id), thread, threadTitle, kind: "held", item };
+  heldNeeds.set(item, need);
+  return need;
+}

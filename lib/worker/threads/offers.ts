@@ -1,0 +1,92 @@
+/** The way into the outbox. What is refused here has changed nothing, so the draft still holds it. */
+import { attachmentIdOf } from "../../model/attachment.ts";
+import { blobOf } from "../../model/data-url.ts";
+import { INTENT_LANE, type Intent, type IntentMeta, messageOf } from "../../model/intent.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { textOf, type UserMessage } from "../../model/message.ts";
+import { ProblemError } from "../../model/problem.ts";
+import { waitingMessages } from "../../model/run.ts";
+import type { Offer } from "../../model/view.ts";
+import type { StoredThreadRow } from "../../store/schema.ts";
+import { withLink } from "./attach.ts";
+import { checkSupported, keepInDraft } from "./drafting.ts";
+import { checkText } from "./entries.ts";
+import type { Thread } from "./thread.ts";
+
+const TITLE_CHARS = 80;
+
+const filesOf = ({ parts }: UserMessage) => parts.filter((part) => part.type === "file");
+
+function checkMessage(thread: Thread, message: UserMessage): void {
+  checkText(message);
+  const files = filesOf(message);
+  if (files.length > LIMITS.attachments) throw new ProblemError("too-many-attachments");
+  let bytes = 0;
+  for (const { url, mediaType, filename } of files) {
+    checkSupported(thread, mediaType, filename);
+    const chip = thread.draft.get().attachments.find(({ id }) => id === attachmentIdOf(url));
+    bytes += chip?.bytes ?? (url.length * 3) / 4;
+  }
+  if (bytes > LIMITS.attachmentBytes) throw new ProblemError("attachment-too-large");
+  if (thread.home.unsettled() >= LIMITS.outboxEntries) throw new ProblemError("outbox-full");
+}
+
+function titleFor(message: UserMessage): string | undefined {
+  const words = textOf(message).replace(/^`{3,}.*/, "").trim().slice(0, TITLE_CHARS);
+  return words.replace(/\s+/g, " ").toWellFormed() || filesOf(message)[0]?.filename;
+}
+
+function firstRow(thread: Thread, message: UserMessage | undefined): StoredThreadRow {
+  if (!message) throw new ProblemError("thread-gone");
+  const project = thread.draft.get().setup?.folder?.trim();
+  if (thread.server?.driver.setup.includes("folder") && !project) throw new ProblemError("folder-missing");
+  const updatedAt = thread.home.env.runtime.now();
+  return { key: thread.key, localTitle: titleFor(message), archived: false, updatedAt, project, opened: true };
+}
+
+/** Resolves once the intent is on disk. An offer that was accepted before, however long ago, adds nothing. */
+export function offer(thread: Thread, intent: Intent, { offerId, instanceId, fromDraft }: Offer): Promise<void> {
+  const { env, rows } = thread.home;
+  return thread.inOrder(async () => {
+    if (!thread.server) throw new ProblemError("no-connection");
+    if (thread.row?.imported) throw new ProblemError("import-read-only");
+    const message = messageOf(intent);
+    if (message) checkMessage(thread, message);
+    const row = thread.fresh ? firstRow(thread, message) : undefined;
+
+    const ts = env.runtime.now();
+    const localMeta: IntentMeta = { instanceId };
+    const setup = { ...thread.draft.get().setup, ...(row?.project && { folder: row.project }) };
+    const accepted = await env.store.outboxes.accept(thread.outbox, { offerId, fromDraft, thread: row }, (draft) => {
+      const creation: Intent = { method: "thread/create", params: [setup] };
+      if (row) draft.add({ id: `create-${offerId}`, ts, protocol: INTENT_LANE, command: creation });
+      if (!draft.find(offerId)) draft.add({ id: offerId, ts, protocol: INTENT_LANE, command: intent, localMeta });
+    });
+    if (!accepted) return;
+
+    if (row) rows.remember(thread.key, row);
+    // The entry will leave the outbox before its reply has been read, and the worker may die in between.
+    const localTitle = thread.row?.localTitle ?? (message && titleFor(message));
+    rows.patch(thread.key, { due: true, ...(message && { updatedAt: ts, localTitle }) }).catch(env.report);
+    thread.tether.retry();
+    if (fromDraft) thread.draft.set(await env.store.drafts.get(thread.key));
+  });
+}
+
+/** The draft is written first, so that a death in between leaves the words in both places and not in neither. */
+export async function takeBack(thread: Thread, messageId: string, terms: Offer): Promise<void> {
+  const { store } = thread.home.env;
+  if (!thread.confirmed.get()) await withLink(thread, async () => {});
+  const [run] = thread.state.runs;
+  const message = waitingMessages(run).find(({ id }) => id === messageId);
+  if (!message) throw new ProblemError("already-sending");
+  for (const [index, { url, filename = "" }] of filesOf(message).entries()) {
+    if (!url.startsWith("data:")) continue;
+    await keepInDraft(thread, "file", { name: filename, blob: await blobOf(url) }, `${messageId}-${index}`);
+  }
+  await thread.changeDraft(() => {
+    const [text, taken] = [thread.draft.get().text, textOf(message)];
+    return store.drafts.write(thread.key, { text: text.endsWith(taken) ? text : `${text && `${text}\n\n`}${taken}` });
+  });
+  await offer(thread, { method: "run/dequeue", params: [{ runId: run?.runId, messageId }] }, terms);
+}

@@ -1,0 +1,108 @@
+import { parseThreadKey, type ThreadKey } from "../../model/thread.ts";
+import type { ThreadRow } from "../../model/view.ts";
+import { diff } from "../../statewire/wire/diff.ts";
+import type { StoredThreadRow as Row } from "../../store/schema.ts";
+import type { Environment } from "../environment.ts";
+
+export const titleOf = (row: Row | undefined) => row?.title || row?.localTitle;
+export const hostIdOf = (row: Row) => row.hostId ?? parseThreadKey(row.key).id;
+export const isListed = (row: Row | undefined): row is Row => row !== undefined && !row.fresh && !row.deleted;
+
+const views = new WeakMap<Row, ThreadRow>();
+
+export function rowView(row: Row): ThreadRow {
+  const { key, archived, updatedAt, activity, project, dormant } = row;
+  const view = views.get(row) ?? { id: key, title: titleOf(row), archived, updatedAt, activity, project, dormant };
+  views.set(row, view);
+  return view;
+}
+
+/** The threads' rows, in memory and written through. A boot reads only the active ones; the rest come as asked for. */
+export class Rows {
+  /** The rows with an activity, needs, or news to fetch. */
+  readonly active = new Map<ThreadKey, Row>();
+  readonly #env: Environment;
+  readonly #rows = new Map<ThreadKey, Row>();
+  readonly #loads = new Map<string, Promise<void>>();
+  #newestFirst: Row[] | undefined;
+
+  constructor(env: Environment) {
+    this.#env = env;
+  }
+
+  async loadActive(): Promise<void> {
+    this.#learn(await this.#env.store.threads.active());
+  }
+
+  async load(key: ThreadKey): Promise<Row | undefined> {
+    const stored = this.get(key) ?? (await this.#env.store.threads.get(key));
+    if (stored) this.#learn([stored]);
+    return this.get(key);
+  }
+
+  loadConnection(id: string): Promise<void> {
+    const loading = this.#loads.get(id) ?? this.#env.store.threads.ofConnection(id).then((rows) => this.#learn(rows));
+    this.#loads.set(id, loading);
+    loading.catch(() => this.#loads.delete(id));
+    return loading;
+  }
+
+  get(key: ThreadKey): Row | undefined {
+    return this.#rows.get(key);
+  }
+
+  /** Of those that are loaded. */
+  on(connectionId: string): Row[] {
+    return [...this.#rows.values()].filter(({ key }) => key.startsWith(`${connectionId}/`));
+  }
+
+  get newestFirst(): readonly Row[] {
+    this.#newestFirst ??= [...this.#rows.values()].filter(isListed).sort((a, b) => b.updatedAt - a.updatedAt);
+    return this.#newestFirst;
+  }
+
+  /** Takes effect at once, and is undone if it cannot be stored. */
+  async put(rows: readonly Row[]): Promise<void> {
+    const changed = rows.filter((row) => diff(this.get(row.key), row).length > 0);
+    if (changed.length === 0) return;
+    const olds = changed.map(({ key }) => this.get(key));
+    for (const row of changed) this.remember(row.key, row);
+    try {
+      await this.#env.store.threads.put(...changed);
+    } catch (error) {
+      for (const [i, row] of changed.entries()) if (this.get(row.key) === row) this.remember(row.key, olds[i]);
+      throw error;
+    }
+  }
+
+  async patch(key: ThreadKey, patch: Partial<Row>): Promise<void> {
+    const row = this.get(key);
+    if (row) await this.put([{ ...row, ...patch }]);
+  }
+
+  /** With all that these threads hold. */
+  async remove(keys: readonly ThreadKey[]): Promise<void> {
+    if (keys.length > 0) await this.#env.store.removeThreads(...keys);
+    for (const key of keys) this.remember(key, undefined);
+  }
+
+  forgetConnection(id: string): void {
+    for (const { key } of this.on(id)) this.remember(key, undefined);
+    this.#loads.delete(id);
+  }
+
+  /** For a row that another write has stored or removed. */
+  remember(key: ThreadKey, row: Row | undefined): void {
+    if (row) this.#rows.set(key, row);
+    else this.#rows.delete(key);
+    if (isListed(row) && (row.activity || row.due || row.needs?.length)) this.active.set(key, row);
+    else this.active.delete(key);
+    this.#newestFirst = undefined;
+    this.#env.changed();
+  }
+
+  /** What is in memory is never older than what was read. */
+  #learn(rows: readonly Row[]): void {
+    for (const row of rows) if (!this.#rows.has(row.key)) this.remember(row.key, row);
+  }
+}
