@@ -1,3 +1,4 @@
 import { defineBackground } from "wxt/utils/define-background";
+import { start } from "../lib/worker/browser/start.ts";
 
-export default defineBackground(() => {});
+export default defineBackground(start);

@@ -1,5 +1,6 @@
 import browser from "webextension-polyfill";
 import type { Captured, PageSource } from "../model/attachment.ts";
+import { fenced } from "../model/fence.ts";
 import { ProblemError } from "../model/problem.ts";
 
 const NAME_CHARS = 60;
@@ -39,12 +40,11 @@ async function readSelection({ tabId, frameId, selectionText, page }: PageSource
   return { text: selectionText ?? "", ...page };
 }
 
-/** The selection as it stood, in a fence that nothing in it can close, and where it came from. */
+/** The selection as it stood, and where it came from. */
 export async function captureSelection(source: PageSource): Promise<Captured> {
   const { text, title, url } = await readSelection(source);
   if (!text.trim()) throw new ProblemError("nothing-selected");
-  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2) + 1);
-  const quote = [fence, text.replace(/\n$/, ""), fence, title, url].filter(Boolean).join("\n");
+  const quote = [fenced(text), title, url].filter(Boolean).join("\n");
   const name = text.trim().replace(/\s+/g, " ").slice(0, NAME_CHARS).toWellFormed();
   return { name, blob: new Blob([quote], { type: "text/markdown" }) };
 }

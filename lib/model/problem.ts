@@ -34,6 +34,7 @@ const PROBLEM_CODES = [
   "tools-unsupported",
   "steer-too-late",
   "agent-dead",
+  "agent-outdated",
   "agent-warning",
   // Input
   "attachment-unsupported",
@@ -42,6 +43,7 @@ const PROBLEM_CODES = [
   "attachment-too-large",
   "too-many-attachments",
   "folder-missing",
+  "file-gone",
   "outbox-full",
   "bad-import",
   "import-read-only",
@@ -58,9 +60,6 @@ const PROBLEM_CODES = [
 ] as const;
 
 export type ProblemCode = (typeof PROBLEM_CODES)[number];
-
-/** For a code that came from a host, which may have its own. */
-export const isProblemCode = (code: unknown): code is ProblemCode => PROBLEM_CODES.includes(code as ProblemCode);
 
 export type Problem = {
   readonly code: ProblemCode;
@@ -83,4 +82,9 @@ export function problemOf(error: unknown): Problem {
   if (error instanceof ProblemError) return error.problem;
   if (error instanceof Error && error.name === "QuotaExceededError") return { code: "storage-full" };
   return { code: "unexpected", detail: error instanceof Error ? error.message : String(error) };
+}
+
+/** Another maker's host has codes of its own, or none. */
+export function problemOfRun({ code, message }: { readonly code?: string; readonly message: string }): Problem {
+  return new ProblemError(PROBLEM_CODES.find((known) => known === code) ?? "model-error", message).problem;
 }

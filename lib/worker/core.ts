@@ -6,6 +6,8 @@ import type { Current } from "./threads/current.ts";
 import type { Rows } from "./threads/rows.ts";
 import type { Threads } from "./threads/threads.ts";
 
+export type Viewer = { showsNeeds?: boolean };
+
 /** The state of one worker's life. All of it is read back from the store by the next. */
 export type Core = {
   readonly env: Environment;
@@ -14,7 +16,7 @@ export type Core = {
   readonly threads: Threads;
   readonly current: Current;
   /** The open ports. */
-  readonly views: Set<{ showsNeeds?: boolean }>;
+  readonly views: Set<Viewer>;
   /** Rises once the scheduler and the inbox have caught up with a change. */
   readonly revision: Watchable<number>;
   readonly problem: Watchable<Problem | undefined> & { set(problem: undefined): void };

@@ -31,7 +31,9 @@ export class Inbox {
   run(): void {
     const { env, rows, threads } = this.#core;
     const open = [...rows.active.values()].flatMap((row) =>
-      (row.needs ?? []).filter(({ id }) => !row.dismissed?.includes(id)).map((need) => ({ ...need, threadTitle: titleOf(row) })),
+      (row.needs ?? [])
+        .filter(({ id }) => !row.dismissed?.includes(id))
+        .map((need) => ({ ...need, threadTitle: titleOf(row) })),
     );
     const unanswered = open.filter((need) => !this.#answerWaits(need));
     this.outbox = threads.all.flatMap(({ items }) => items);
@@ -76,9 +78,13 @@ export class Inbox {
 
   #answerWaits(need: Need): boolean {
     const entries = this.#core.threads.find(need.thread)?.outbox.entries ?? [];
-    return entries.map(intentOf).some(({ method, params: [params] }) =>
-      need.kind === "request" ? "requestId" in params && params.requestId === need.request.id : method === "run/continue",
-    );
+    return entries
+      .map(intentOf)
+      .some(({ method, params: [params] }) =>
+        need.kind === "request"
+          ? "requestId" in params && params.requestId === need.request.id
+          : method === "run/continue",
+      );
   }
 
   #onScreen({ thread }: Need): boolean {

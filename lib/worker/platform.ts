@@ -1,5 +1,5 @@
 /** All that the worker's core asks of the browser. `browser/` supplies it, and so does a test. */
-import type { CaptureKind, Captured, PageSource } from "../model/attachment.ts";
+import type { Captured, CaptureKind, PageSource } from "../model/attachment.ts";
 import type { Need } from "../model/view.ts";
 import type { Watchable } from "../model/watchable.ts";
 

@@ -30,6 +30,7 @@ reply_truncated: The reply reached the model's length limit. Ask it to go on.
 tools_unsupported: This model cannot use tools, so it answered without them.
 steer_too_late: The run ended before the agent read this. Send another message to get an answer.
 agent_dead: The agent is no longer running. Resume it to go on.
+agent_outdated: This session's agent is from another version of Evener. Shut it down, then send again.
 agent_warning: The agent reported a problem.
 attachment_unsupported: This connection or model cannot take this kind of file. Remove it, or choose another model.
 empty_message: The message is empty. Write something, or remove it.
@@ -37,6 +38,7 @@ message_too_large: The message is longer than 200,000 characters. Shorten it, or
 attachment_too_large: A message can carry 5 MB of attachments in all. Remove one, or attach something smaller.
 too_many_attachments: A message can carry 20 attachments. Remove one first.
 folder_missing: Choose the folder that the agent will work in.
+file_gone: This file is no longer here. Open its message again, or attach it anew.
 outbox_full: The outbox holds 10,000 messages and is full. Send or remove some first.
 bad_import: This file cannot be imported. Choose a JSON file that Sidewire exported, of at most 256 MB.
 import_read_only: This imported thread can be read and searched. To continue it, add a model connection and import it again.

@@ -38,7 +38,8 @@ export function showTarget(target: MenuTarget): void {
   const create = async () => {
     await browser.contextMenus.removeAll();
     browser.contextMenus.create({ id: SEND, title, contexts: ["selection"] });
-    for (const item of ADD_ITEMS) browser.contextMenus.create({ id: item.id, title: t(item.title), contexts: [item.kind] });
+    for (const item of ADD_ITEMS)
+      browser.contextMenus.create({ id: item.id, title: t(item.title), contexts: [item.kind] });
   };
   updating = updating.then(() => browser.contextMenus.update(SEND, { title })).catch(create);
 }
@@ -59,7 +60,7 @@ export async function runItem(
     page: { title: tab?.title, url: info.pageUrl ?? tab?.url },
   };
   const worker = await booting;
-  if (item) return worker.addFromPage(item.kind, source).catch(worker.report);
+  if (item) return worker.addFromPage(item.kind, source);
   // The panel is likely closed, and the gesture that could open it is over.
   try {
     const refusal = await worker.sendSelection(source);

@@ -35,17 +35,22 @@ function cleaned(input: ConnectionInput, saved: Connection | undefined): Omit<Co
   };
 }
 
-/** Cleans what the user typed and tries it, or fails with the cause. */
-export async function probe(env: Environment, connections: Connections, input: ConnectionInput): Promise<Probed> {
-  const id = input.id ?? env.runtime.uuid();
-  const connection = { ...cleaned(input, connections.find(id)?.connection), id };
-  const { kind, address, token } = connection;
-  if (kind === "evener" && address.startsWith("http:") && !isLoopback(address) && !connection.allowInsecure) {
+/** Fails unless the user has agreed to reach this clean address. */
+export async function checkReach(env: Environment, { kind, address, allowInsecure }: ConnectionInput): Promise<void> {
+  if (kind === "evener" && address.startsWith("http:") && !isLoopback(address) && !allowInsecure) {
     throw new ProblemError("insecure-hub");
   }
   if (!(await env.platform.hasPermission(originsFor(kind, address)))) {
     throw new ProblemError("permission-missing", new URL(address).origin);
   }
+}
+
+/** Cleans what the user typed and tries it, or fails with the cause. */
+export async function probe(env: Environment, connections: Connections, input: ConnectionInput): Promise<Probed> {
+  const id = input.id ?? env.runtime.uuid();
+  const connection = { ...cleaned(input, connections.find(id)?.connection), id };
+  const { kind, address, token } = connection;
+  await checkReach(env, connection);
   const attempt = childOf(env.signal);
   const cancel = env.runtime.after(PROBE_MS, () => attempt.abort());
   try {

@@ -17,7 +17,11 @@ export function act<Name extends keyof ThreadActions>(thread: Thread, name: Name
   }) as ReturnType<Async<ThreadActions>[Name]>;
 }
 
-async function doneByHost<Name extends "rename" | "archive" | "delete">(thread: Thread, name: Name, params: Params<Name>) {
+async function doneByHost<Name extends "rename" | "archive" | "delete">(
+  thread: Thread,
+  name: Name,
+  params: Params<Name>,
+) {
   if (!thread.onHost || !thread.server?.driver.capabilities.includes(name)) return false;
   try {
     await act(thread, name, params);

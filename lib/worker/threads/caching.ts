@@ -36,7 +36,8 @@ export function cacheWindow(thread: Thread, request: WindowRequest, window: Wind
   const write = deferred(env, signal, async () => {
     const content = window.content.get();
     if (!content || content === written || !thread.attachable) return;
-    if (written && !signal.aborted && thread.state.status === "running" && shapeOf(written) === shapeOf(content)) return;
+    if (written && !signal.aborted && thread.state.status === "running" && shapeOf(written) === shapeOf(content))
+      return;
     written = content;
     await env.store.cache.write(thread.key, request, content);
   });

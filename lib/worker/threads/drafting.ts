@@ -4,7 +4,8 @@ import { ProblemError } from "../../model/problem.ts";
 import type { Thread } from "./thread.ts";
 
 export function checkSupported(thread: Thread, mediaType: string, name: string | undefined): void {
-  if (!thread.state.capabilities.includes(capabilityFor(mediaType))) throw new ProblemError("attachment-unsupported", name);
+  if (!thread.state.capabilities.includes(capabilityFor(mediaType)))
+    throw new ProblemError("attachment-unsupported", name);
 }
 
 const mediaTypeOf = (blob: Blob) => blob.type.split(";")[0] || "application/octet-stream";
@@ -20,7 +21,8 @@ export function keepInDraft(thread: Thread, kind: Attachment["kind"], { name, bl
 export async function addToDraft(thread: Thread, kind: Attachment["kind"], pieces: readonly Captured[]): Promise<void> {
   const results = await Promise.allSettled(
     pieces.map(async (piece) => {
-      if (thread.attachable || (thread.fresh && thread.server)) checkSupported(thread, mediaTypeOf(piece.blob), piece.name);
+      if (thread.attachable || (thread.fresh && thread.server))
+        checkSupported(thread, mediaTypeOf(piece.blob), piece.name);
       await keepInDraft(thread, kind, piece);
     }),
   );

@@ -1,5 +1,5 @@
 import type { Message } from "../../model/message.ts";
-import { isProblemCode } from "../../model/problem.ts";
+import { problemOfRun } from "../../model/problem.ts";
 import { type InputRequest, openRequests } from "../../model/run.ts";
 import type { Activity, ThreadKey, ThreadState } from "../../model/thread.ts";
 import type { Need, OutboxItem } from "../../model/view.ts";
@@ -32,7 +32,7 @@ export function runNeeds(thread: ThreadKey, state: ThreadState, messages: readon
   if (!run) return [];
   const { runId, epoch, error } = run;
   if (run.status === "error") {
-    const problem = { code: isProblemCode(error?.code) ? error.code : "model-error", detail: error?.message } as const;
+    const problem = problemOfRun(error ?? { message: "" });
     const canContinue = state.capabilities.includes("continue");
     return [{ id: needId(thread, "failure", runId, epoch), thread, kind: "failure", runId, problem, canContinue }];
   }

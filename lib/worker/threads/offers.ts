@@ -32,7 +32,10 @@ function checkMessage(thread: Thread, message: UserMessage): void {
 }
 
 function titleFor(message: UserMessage): string | undefined {
-  const words = textOf(message).replace(/^`{3,}.*/, "").trim().slice(0, TITLE_CHARS);
+  const words = textOf(message)
+    .replace(/^`{3,}.*/, "")
+    .trim()
+    .slice(0, TITLE_CHARS);
   return words.replace(/\s+/g, " ").toWellFormed() || filesOf(message)[0]?.filename;
 }
 
@@ -44,33 +47,40 @@ function firstRow(thread: Thread, message: UserMessage | undefined): StoredThrea
   return { key: thread.key, localTitle: titleFor(message), archived: false, updatedAt, project, opened: true };
 }
 
-/** Resolves once the intent is on disk. An offer that was accepted before, however long ago, adds nothing. */
-export function offer(thread: Thread, intent: Intent, { offerId, instanceId, fromDraft }: Offer): Promise<void> {
+async function accept(thread: Thread, intent: Intent, { offerId, instanceId, fromDraft }: Offer): Promise<void> {
   const { env, rows } = thread.home;
-  return thread.inOrder(async () => {
-    if (!thread.server) throw new ProblemError("no-connection");
-    if (thread.row?.imported) throw new ProblemError("import-read-only");
-    const message = messageOf(intent);
-    if (message) checkMessage(thread, message);
-    const row = thread.fresh ? firstRow(thread, message) : undefined;
+  if (!thread.server) throw new ProblemError("no-connection");
+  if (thread.row?.imported) throw new ProblemError("import-read-only");
+  const message = messageOf(intent);
+  if (message) checkMessage(thread, message);
+  const row = thread.fresh ? firstRow(thread, message) : undefined;
 
-    const ts = env.runtime.now();
-    const localMeta: IntentMeta = { instanceId };
-    const setup = { ...thread.draft.get().setup, ...(row?.project && { folder: row.project }) };
-    const accepted = await env.store.outboxes.accept(thread.outbox, { offerId, fromDraft, thread: row }, (draft) => {
-      const creation: Intent = { method: "thread/create", params: [setup] };
-      if (row) draft.add({ id: `create-${offerId}`, ts, protocol: INTENT_LANE, command: creation });
-      if (!draft.find(offerId)) draft.add({ id: offerId, ts, protocol: INTENT_LANE, command: intent, localMeta });
-    });
-    if (!accepted) return;
-
-    if (row) rows.remember(thread.key, row);
-    // The entry will leave the outbox before its reply has been read, and the worker may die in between.
-    const localTitle = thread.row?.localTitle ?? (message && titleFor(message));
-    rows.patch(thread.key, { due: true, ...(message && { updatedAt: ts, localTitle }) }).catch(env.report);
-    thread.tether.retry();
-    if (fromDraft) thread.draft.set(await env.store.drafts.get(thread.key));
+  const ts = env.runtime.now();
+  const localMeta: IntentMeta = { instanceId };
+  const setup = { ...thread.draft.get().setup, ...(row?.project && { folder: row.project }) };
+  const accepted = await env.store.outboxes.accept(thread.outbox, { offerId, fromDraft, thread: row }, (draft) => {
+    const creation: Intent = { method: "thread/create", params: [setup] };
+    if (row) draft.add({ id: `create-${offerId}`, ts, protocol: INTENT_LANE, command: creation });
+    if (!draft.find(offerId)) draft.add({ id: offerId, ts, protocol: INTENT_LANE, command: intent, localMeta });
   });
+  if (!accepted) return;
+
+  if (row) rows.remember(thread.key, row);
+  // The entry will leave the outbox before its reply has been read, and the worker may die in between.
+  const localTitle = thread.row?.localTitle ?? (message && titleFor(message));
+  rows.patch(thread.key, { due: true, ...(message && { updatedAt: ts, localTitle }) }).catch(env.report);
+  thread.tether.retry();
+  if (fromDraft) thread.draft.set(await env.store.drafts.get(thread.key));
+}
+
+/** Resolves once the intent is on disk. An offer that was accepted before, however long ago, adds nothing. */
+export async function offer(thread: Thread, intent: Intent, terms: Offer): Promise<void> {
+  try {
+    await thread.inOrder(() => accept(thread, intent, terms));
+  } catch (error) {
+    // To refuse what is already in would give it back to the draft, to be sent twice.
+    if (!(await thread.home.env.store.outboxes.wasAccepted(thread.key, terms.offerId))) throw error;
+  }
 }
 
 /** The draft is written first, so that a death in between leaves the words in both places and not in neither. */

@@ -90,7 +90,8 @@ export class Thread {
 
   get items(): readonly OutboxItem[] {
     const inputs = [this.outbox.entries, this.key, titleOf(this.row), this.tether.trouble] as const;
-    if (!this.#items?.inputs.every((input, i) => input === inputs[i])) this.#items = { inputs, items: itemsOf(...inputs) };
+    if (!this.#items?.inputs.every((input, i) => input === inputs[i]))
+      this.#items = { inputs, items: itemsOf(...inputs) };
     return this.#items.items;
   }
 

@@ -1,8 +1,8 @@
-import type { ThreadKey } from "../../model/thread.ts";
+import { ProblemError } from "../../model/problem.ts";
+import { parseThreadKey, type ThreadKey } from "../../model/thread.ts";
 import { Outbox } from "../../outbox/outbox.ts";
 import { isCreation, messageIn, metaOf } from "./entries.ts";
 import { Thread, type ThreadHome } from "./thread.ts";
-import { ProblemError } from "../../model/problem.ts";
 
 type Slot = { readonly loading: Promise<Thread>; thread?: Thread; holders: number };
 
@@ -32,15 +32,24 @@ export class Threads {
     return this.#slots.get(key)?.thread;
   }
 
-  /** Keeps the thread in memory for as long as `work` takes. */
-  async use<T>(key: ThreadKey, work: (thread: Thread) => T | Promise<T>): Promise<T> {
+  /** Keeps the thread in memory until `signal`. */
+  hold(key: ThreadKey, signal: AbortSignal): Promise<Thread> {
     const slot = this.#slot(key);
-    slot.holders++;
-    try {
-      return await work(await slot.loading);
-    } finally {
+    if (!signal.aborted) slot.holders++;
+    signal.addEventListener("abort", () => {
       slot.holders--;
       this.#home.env.changed();
+    });
+    return slot.loading;
+  }
+
+  /** Keeps the thread in memory for as long as `work` takes. */
+  async use<T>(key: ThreadKey, work: (thread: Thread) => T | Promise<T>): Promise<T> {
+    const using = new AbortController();
+    try {
+      return await work(await this.hold(key, using.signal));
+    } finally {
+      using.abort();
     }
   }
 
@@ -48,7 +57,7 @@ export class Threads {
   sweep(): void {
     const { rows, connections, env } = this.#home;
     for (const { key, due, activity } of rows.active.values()) {
-      const wanted = (due || activity === "running") && connections.find(key.slice(0, key.indexOf("/")));
+      const wanted = (due || activity === "running") && connections.find(parseThreadKey(key).connectionId);
       if (wanted && !this.#slots.has(key)) this.#slot(key).loading.then(env.changed, env.report);
     }
     for (const [key, { thread, holders }] of this.#slots) {
@@ -67,7 +76,10 @@ export class Threads {
   #slot(key: ThreadKey): Slot {
     const known = this.#slots.get(key);
     if (known) return known;
-    const slot: Slot = { holders: 0, loading: this.#load(key).then((thread) => Object.assign(slot, { thread }).thread) };
+    const slot: Slot = {
+      holders: 0,
+      loading: this.#load(key).then((thread) => Object.assign(slot, { thread }).thread),
+    };
     this.#slots.set(key, slot);
     slot.loading.catch(() => this.#slots.delete(key));
     return slot;

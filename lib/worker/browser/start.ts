@@ -1,0 +1,46 @@
+import browser from "webextension-polyfill";
+import { systemRuntime } from "../../io/runtime.ts";
+import { startPairing } from "../backends/hub/pairing.ts";
+import { bootWorker } from "../worker.ts";
+import { drivers } from "./drivers.ts";
+import { runItem } from "./menu.ts";
+import { openPanel } from "./panel.ts";
+import { platform } from "./platform.ts";
+import { serveMessage, servePort } from "./views.ts";
+
+/** A browser wakes the worker only for listeners that were added in its first turn, so none waits for the boot. */
+export function start(): void {
+  const booting = bootWorker({
+    indexedDB,
+    locks: navigator.locks,
+    runtime: systemRuntime,
+    platform,
+    drivers,
+    startPairing,
+    // The browser ends a worker without telling it.
+    signal: new AbortController().signal,
+  });
+  const wake = () => void booting.then((worker) => worker.wake());
+
+  browser.runtime.onConnect.addListener((port) => servePort(booting, port));
+  browser.runtime.onMessage.addListener((message: unknown, sender: browser.Runtime.MessageSender) =>
+    serveMessage(booting, message, sender),
+  );
+  browser.runtime.onInstalled.addListener(({ reason }) => {
+    if (reason === "install") void booting.then((worker) => worker.isSetUp() || browser.runtime.openOptionsPage());
+  });
+  for (const event of [browser.runtime.onStartup, browser.alarms.onAlarm]) event.addListener(wake);
+  for (const event of [browser.permissions.onAdded, browser.permissions.onRemoved]) event.addListener(wake);
+  addEventListener("online", wake);
+
+  browser.contextMenus.onClicked.addListener((info, tab) => runItem(booting, info, tab));
+  browser.commands.onCommand.addListener((command, tab) =>
+    command === "open-panel" ? openPanel(tab?.windowId) : runItem(booting, { menuItemId: command }, tab),
+  );
+  browser.notifications.onClicked.addListener((id) => {
+    void openPanel();
+    void browser.notifications.clear(id);
+    void booting.then((worker) => worker.openNeed(id));
+    void browser.windows.getLastFocused().then(({ id }) => id && browser.windows.update(id, { focused: true }));
+  });
+}

@@ -1,0 +1,40 @@
+import type { Runtime } from "../../io/runtime.ts";
+
+/** A little over 20 updates a second: painting is most of what a streamed reply costs. */
+export const UPDATE_INTERVAL_MS = 45;
+
+export type Pacer = {
+  /** At the end of this turn, with whatever else changes in it. */
+  now(): void;
+  /** The same after a quiet spell, and otherwise when the interval is over. */
+  soon(): void;
+};
+
+export function pacer(runtime: Runtime, signal: AbortSignal, publish: () => void): Pacer {
+  let queued = false;
+  let behind = false;
+  let cancelInterval: (() => void) | undefined;
+  signal.addEventListener("abort", () => cancelInterval?.());
+
+  const now = () => {
+    behind = false;
+    if (queued) return;
+    queued = true;
+    queueMicrotask(() => {
+      queued = false;
+      if (!signal.aborted) publish();
+    });
+  };
+
+  const soon = () => {
+    behind = true;
+    if (cancelInterval || signal.aborted) return;
+    cancelInterval = runtime.after(UPDATE_INTERVAL_MS, () => {
+      cancelInterval = undefined;
+      if (behind) soon();
+    });
+    now();
+  };
+
+  return { now, soon };
+}
