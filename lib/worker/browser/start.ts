@@ -26,8 +26,9 @@ export function start(): void {
   browser.runtime.onMessage.addListener((message: unknown, sender: browser.Runtime.MessageSender) =>
     serveMessage(booting, message, sender),
   );
-  browser.runtime.onInstalled.addListener(({ reason }) => {
-    if (reason === "install") void booting.then((worker) => worker.isSetUp() || browser.runtime.openOptionsPage());
+  browser.runtime.onInstalled.addListener(async ({ reason }) => {
+    // An extension that is loaded from the command line is installed anew at every launch.
+    if (reason === "install" && !(await booting).isSetUp()) await browser.runtime.openOptionsPage();
   });
   for (const event of [browser.runtime.onStartup, browser.alarms.onAlarm]) event.addListener(wake);
   for (const event of [browser.permissions.onAdded, browser.permissions.onRemoved]) event.addListener(wake);
@@ -37,10 +38,10 @@ export function start(): void {
   browser.commands.onCommand.addListener((command, tab) =>
     command === "open-panel" ? openPanel(tab?.windowId) : runItem(booting, { menuItemId: command }, tab),
   );
-  browser.notifications.onClicked.addListener((id) => {
+  browser.notifications.onClicked.addListener(async (id) => {
     void openPanel();
     void browser.notifications.clear(id);
-    void booting.then((worker) => worker.openNeed(id));
-    void browser.windows.getLastFocused().then(({ id }) => id && browser.windows.update(id, { focused: true }));
+    await (await booting).openNeed(id);
+    await browser.windows.update(browser.windows.WINDOW_ID_CURRENT, { focused: true });
   });
 }

@@ -10,7 +10,10 @@ function isOwnPage(sender: Runtime.MessageSender | undefined): boolean {
 
 export function servePort(booting: Promise<SidewireWorker>, port: Runtime.Port): void {
   if (port.name !== APP_PORT && !port.name.startsWith(THREAD_PORT_PREFIX)) return;
-  if (!isOwnPage(port.sender)) return port.disconnect();
+  if (!isOwnPage(port.sender)) {
+    port.disconnect();
+    return;
+  }
   let open = true;
   const socket = {
     send(text: string) {

@@ -21,7 +21,8 @@ export async function saveConnection(core: Core, input: ConnectionInput, unsent?
   if (old && (old.connection.address !== connection.address || old.connection.token !== connection.token)) {
     const waiting = own.filter((thread) => thread.items.some(({ state }) => state !== "held"));
     if (waiting.length > 0 && !unsent) throw new ProblemError("unsent-messages");
-    if (unsent === "hold") await Promise.all(waiting.map(({ outbox }) => holdMessages(outbox)));
+    if (unsent === "hold")
+      await Promise.all(waiting.map(({ outbox }) => holdMessages(outbox, { code: "connection-changed" })));
   }
   await connections.put({ ...connection, model });
   core.retry();

@@ -21,6 +21,11 @@ export const messageIn = (entry: OutboxEntry) => messageOf(intentOf(entry));
 const blocksLater = (entry: OutboxEntry) => entry.state === "held" && metaOf(entry).problem?.code === "outcome-unknown";
 const withProblem = (entry: OutboxEntry, problem: Problem | undefined): IntentMeta => ({ ...metaOf(entry), problem });
 
+/** Later messages pass a held one, unless its outcome is unknown. Stops and answers pass everything. */
+export function canOvertake(entry: OutboxEntry, ahead: OutboxEntry): boolean {
+  return isUrgent(intentOf(entry)) || (ahead.state === "held" && !blocksLater(ahead));
+}
+
 /** Whether a link would have anything to do. */
 export function hasSendable(entries: readonly OutboxEntry[]): boolean {
   let blocked = false;
@@ -102,13 +107,13 @@ export async function removeEntry(outbox: Outbox, id: string): Promise<boolean> 
   return unmade;
 }
 
-/** Keeps every message from a connection that is about to change. One in flight may have reached the old server. */
-export function holdMessages(outbox: Outbox): Promise<void> {
+/** Holds every message for one reason, but for one in flight, which may have arrived. */
+export function holdMessages(outbox: Outbox, reason: Problem): Promise<void> {
   return outbox.transact((draft) => {
     for (const entry of entriesIn(draft)) {
       if (entry.state === "held" || !messageIn(entry)) continue;
-      const code = entry.state === "sending" ? "outcome-unknown" : "connection-changed";
-      draft.unstamp(entry.id, { held: true, localMeta: withProblem(entry, { code }) });
+      const problem: Problem = entry.state === "sending" ? { code: "outcome-unknown" } : reason;
+      draft.unstamp(entry.id, { held: true, localMeta: withProblem(entry, problem) });
     }
   });
 }

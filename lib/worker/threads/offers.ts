@@ -1,6 +1,7 @@
 /** The way into the outbox. What is refused here has changed nothing, so the draft still holds it. */
+
+import { blobOf } from "../../io/data-url.ts";
 import { attachmentIdOf } from "../../model/attachment.ts";
-import { blobOf } from "../../model/data-url.ts";
 import { INTENT_LANE, type Intent, type IntentMeta, messageOf } from "../../model/intent.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { textOf, type UserMessage } from "../../model/message.ts";

@@ -33,13 +33,15 @@ export const slimMessage = memoized((message: Holder) => {
 
 const slimDispatch = (dispatch?: Dispatch) => dispatch && { ...dispatch, messages: dispatch.messages.map(slimMessage) };
 
-export const slimRun = memoized((run: RunState) => ({
-  ...run,
-  queue: run.queue.map(slimMessage),
-  steerQueue: run.steerQueue.map(slimMessage),
-  dispatching: slimDispatch(run.dispatching),
-  nextDispatch: slimDispatch(run.nextDispatch),
-}));
+export const slimRun = memoized(
+  (run: RunState): RunState => ({
+    ...run,
+    queue: run.queue.map(slimMessage),
+    steerQueue: run.steerQueue.map(slimMessage),
+    dispatching: slimDispatch(run.dispatching),
+    nextDispatch: slimDispatch(run.nextDispatch),
+  }),
+);
 
 /** The URL that `url` stands for among these messages; any other URL stands for itself. */
 export function realUrl(url: string, messages: readonly Holder[]): string | undefined {

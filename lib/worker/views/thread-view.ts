@@ -1,6 +1,7 @@
+import { blobOf, dataUrlOf } from "../../io/data-url.ts";
 import { attachmentIdOf } from "../../model/attachment.ts";
-import { blobOf, dataUrlOf } from "../../model/data-url.ts";
 import type { Intent } from "../../model/intent.ts";
+import type { UserMessage } from "../../model/message.ts";
 import { ProblemError } from "../../model/problem.ts";
 import { type RunParams, waitingMessages } from "../../model/run.ts";
 import { EMPTY_WINDOW, FIRST_WINDOW, type ThreadKey } from "../../model/thread.ts";
@@ -56,7 +57,7 @@ export function threadView(core: Core, key: ThreadKey, signal: AbortSignal): Vie
 
   const offering = <Method extends keyof RunParams>(method: Method) =>
     onThread((thread, { offerId, instanceId, fromDraft, ...rest }: RunParams[Method] & Offer) => {
-      const params = rest as RunParams["run/edit"];
+      const params = rest as { message?: UserMessage };
       const own = params.message ? { ...params, message: withRealUrls(params.message, resolve) } : params;
       return offer(thread, { method, params: [own] } as Intent, { offerId, instanceId, fromDraft });
     });

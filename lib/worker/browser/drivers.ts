@@ -1,0 +1,11 @@
+import { systemRuntime as runtime } from "../../io/runtime.ts";
+import { webSocketDial } from "../../io/socket.ts";
+import type { Store } from "../../store/store.ts";
+import { hubDriver } from "../backends/hub/driver.ts";
+import { statewireDriver } from "../backends/statewire/driver.ts";
+import type { Drivers } from "../connections/connections.ts";
+
+export function drivers(_store: Store): Drivers {
+  const dial = webSocketDial((url, protocols) => new WebSocket(url, protocols));
+  return { evener: hubDriver, statewire: statewireDriver({ runtime, dial, fetch }) } as Drivers;
+}
