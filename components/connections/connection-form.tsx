@@ -112,23 +112,25 @@ export function ConnectionForm({ initial, hasToken = false, onClose }: Connectio
         {needsConsent(input) && (
           <Consent given={input.allowInsecure ?? false} onChange={(allowInsecure) => change({ allowInsecure })} />
         )}
-        {problem?.code === "unsent-messages" ? (
-          <Notice tone="warning" role="alert" actions={whatOfUnsent}>
-            {t("connections.unsentOnChange")}
-          </Notice>
-        ) : (
-          problem && <ProblemNotice role="alert" problem={problem} />
-        )}
-        <div className="actions">
-          <span className="form-status" role="status" data-passed={form.passed || undefined}>
-            {form.busy ? t("connections.testing") : form.passed && t("connections.passed")}
-          </span>
-          <Button aria-disabled={form.busy} onClick={() => form.busy || form.test()}>
-            {t("connections.test")}
-          </Button>
-          <Button variant="primary" type="submit" aria-disabled={form.busy}>
-            {t("ui.save")}
-          </Button>
+        <div className="form-footer stack">
+          {problem?.code === "unsent-messages" ? (
+            <Notice tone="warning" role="alert" actions={whatOfUnsent}>
+              {t("connections.unsentOnChange")}
+            </Notice>
+          ) : (
+            problem && <ProblemNotice role="alert" problem={problem} />
+          )}
+          <div className="actions">
+            <span className="form-status" role="status" data-passed={form.passed || undefined}>
+              {form.busy ? t("connections.testing") : form.passed && t("connections.passed")}
+            </span>
+            <Button aria-disabled={form.busy} onClick={() => form.busy || form.test()}>
+              {t("connections.test")}
+            </Button>
+            <Button variant="primary" type="submit" aria-disabled={form.busy}>
+              {t("ui.save")}
+            </Button>
+          </div>
         </div>
       </Form>
     </Dialog>

@@ -69,7 +69,6 @@ function QuestionFields({ question, entered: { labels, pass, text }, onChange }:
           <Button
             key={each}
             size="small"
-            variant="quiet"
             aria-pressed={pass === each}
             onClick={() => onChange({ labels: [], text, pass: pass === each ? undefined : each })}
           >

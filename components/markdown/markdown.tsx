@@ -2,14 +2,19 @@ import { memo, useState } from "react";
 import { Blocks } from "./blocks.tsx";
 import { MarkdownDocument } from "./document.ts";
 import { ReferencesContext } from "./inline.tsx";
+import { usePaced } from "./use-paced.ts";
 import "./markdown.css";
+
+const HUGE_CHARS = 100_000;
 
 /** Untrusted Markdown. While `streaming`, marks that are still open at its end are drawn as if closed. */
 export const Markdown = memo(function Markdown({ text, streaming }: { text: string; streaming?: boolean }) {
   const [document] = useState(() => new MarkdownDocument());
-  const { root, references } = document.read(text, streaming);
+  const paced = usePaced(text);
+  const behind = paced.length < text.length;
+  const { root, references } = document.read(paced, streaming || behind);
   return (
-    <div className="markdown">
+    <div className="markdown" data-huge={text.length > HUGE_CHARS || undefined} aria-busy={behind || undefined}>
       <ReferencesContext value={references}>
         {root.pieces.map((piece, index) => (
           <div key={index} className="md-section">

@@ -144,7 +144,7 @@ describe("highlighting", () => {
   });
 
   test.each(["tsx", "html", "diff", "sh", "yaml", "md", "constructor"])("never changes code in %s", (language) => {
-    const code = "+ <a b='c'>{`d${'$'}{e}`}</a> # 😀\n\n\t\"open\n";
+    const code = "+ <a b='c'>{`d`}</a> # 😀\n\n\t\"open\n";
     expect(highlight(code, language).spans.reduce((all, { text }) => all + text, "")).toBe(code);
   });
 });

@@ -9,7 +9,7 @@ vi.mock("#i18n", () => ({ t: (key) => key }));
 vi.mock("../../../components/markdown/syntax.ts", { spy: true });
 
 const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("");
-const inside = (first, rest, text) => first + text.trimEnd().replaceAll("\n", `\n${rest}`) + "\n";
+const inside = (first, rest, text) => `${first + text.trimEnd().replaceAll("\n", `\n${rest}`)}\n`;
 
 const LONG = {
   prose: (n) => lines(n / 4, (i) => `## Part ${i}\n\nSome **bold** words and a [link][late], then more words.\n\n`),
