@@ -34,6 +34,11 @@ export class Outboxes {
     return new Map([...byThread].map(([key, rows]) => [key, entriesOf(recordOf({ clientId: "", lanes: {} }, rows))]));
   }
 
+  async wasAccepted(key: ThreadKey, offerId: string): Promise<boolean> {
+    const found = await this.#context.database.read(["accepted"], (tx) => tx.objectStore("accepted").getKey([key, offerId]));
+    return found !== undefined;
+  }
+
   /**
    * Stores what `add` adds to an outbox that runs on `storage`, and the acceptance, in one transaction.
    * If the offer was accepted before, it stores nothing and returns false.

@@ -95,4 +95,4 @@ const steps = {
   },
 };
 
-onmessage = ({ data: [name, ...args] }) => steps[name](...args).then(postMessage, reportError);
+self.onmessage = ({ data: [name, ...args] }) => steps[name](...args).then(postMessage, reportError);

@@ -16,9 +16,6 @@ export type Backend = {
 /** Transforms the stored string, to encrypt or compress it. */
 export type Codec = { encode(plain: string): Promise<string>; decode(stored: string): Promise<string> };
 
-/** Turns a stored value and its `meta` back into the value that was sent. */
-export type Revive = (value: unknown, meta: unknown) => unknown;
-
 /** The prefix of the keys under which a principal's sessions are stored. */
 export function sessionNamespace(namespace: string, principal: string): string {
   return `${namespace}${encodeURIComponent(checkedPrincipal(principal))}:`;

@@ -1,6 +1,8 @@
 /** What a record holds, and what of it can go when room is short. */
 import type { CommandUpdate, OutboxCommand, SessionRecord, StoredSettled } from "../record.ts";
-import type { Revive } from "./backend.ts";
+
+/** Decodes a settled command for the application. The wire's encoding is not known here. */
+export type UpdateOf = (protocol: string, settled: StoredSettled) => CommandUpdate;
 
 export function unsettled({ lanes }: SessionRecord): OutboxCommand[] {
   return Object.values(lanes).flatMap(({ commands, outbox = [] }) => [...commands, ...outbox]);
@@ -42,24 +44,13 @@ export function compact(record: SessionRecord, updates: readonly StoredSettled[]
 }
 
 /** What the application will never hear of once this record is evicted. */
-export function droppedWith({ lanes }: SessionRecord, revive: Revive): CommandUpdate[] {
+export function droppedWith({ lanes }: SessionRecord, updateOf: UpdateOf): CommandUpdate[] {
   return Object.entries(lanes).flatMap(([protocol, { inbox = [], commands, outbox = [] }]) => {
     const settled: StoredSettled[] = [
       ...inbox,
       ...commands.map((stamp) => ({ ...stamp, failure: { fate: "lost", cause: "session-lost" } as const })),
       ...outbox.map((entry) => ({ ...entry, failure: { fate: "aborted", cause: "removed" } as const })),
     ];
-    return settled.map(({ id, method, params, meta, ts, seq, localMeta, failure, result, compacted }) => ({
-      protocol,
-      id,
-      method,
-      params: revive(params, meta) as unknown[],
-      ts,
-      status: "settled",
-      ...(seq !== undefined && { seq }),
-      ...(localMeta !== undefined && { localMeta }),
-      ...(failure && { failure }),
-      ...(compacted ? { compacted } : result && { result: (revive(result.value, result.meta) as unknown[])[0] }),
-    }));
+    return settled.map((one) => updateOf(protocol, one));
   });
 }

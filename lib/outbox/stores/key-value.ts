@@ -1,7 +1,7 @@
 import { isolated } from "../outbox.ts";
 import type { EvictEvent, SessionRecord, SessionStorage } from "../record.ts";
-import { isQuotaError, type MaybePromise, type Revive } from "./backend.ts";
-import { addsEntry } from "./contents.ts";
+import { isQuotaError, type MaybePromise } from "./backend.ts";
+import { addsEntry, type UpdateOf } from "./contents.ts";
 import { checkLimits, fit, free, type Limits } from "./fitting.ts";
 import type { StoredSession } from "./format.ts";
 import { bytesOf, Shelf, type ShelfOptions } from "./shelf.ts";
@@ -15,7 +15,7 @@ export type KeyValueOptions = ShelfOptions & {
   readonly onEvict?: (event: EvictEvent) => void;
 };
 
-export type Environment = { now(): number; uuid(): string; readonly revive: Revive };
+export type Environment = { now(): number; uuid(): string; readonly updateOf: UpdateOf };
 
 /** Calls `next` at once if the value is already there. */
 function then<T, U>(value: MaybePromise<T>, next: (value: T) => MaybePromise<U>): MaybePromise<U> {
@@ -45,9 +45,9 @@ export class KeyValueSession implements SessionStorage {
     if (limits.totalBytes) this.shelf.requireListing("limits.totalBytes");
     if (retention) {
       this.shelf.requireListing("retention");
-      const { now, revive } = environment;
+      const { now, updateOf } = environment;
       const [onEvict, onError] = [this.#reportEviction, this.#reportError];
-      this.#sweeper = new Sweeper({ shelf: this.shelf, key, retention, now, revive, onEvict, onError });
+      this.#sweeper = new Sweeper({ shelf: this.shelf, key, retention, now, updateOf, onEvict, onError });
     }
     this.ready = this.#hydrate();
     // `mount` reports a failure, and the client stops on it.

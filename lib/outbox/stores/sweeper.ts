@@ -1,6 +1,5 @@
 import type { EvictEvent } from "../record.ts";
-import type { Revive } from "./backend.ts";
-import { compact, compactable, droppedWith, isEmpty, unsettled } from "./contents.ts";
+import { compact, compactable, droppedWith, isEmpty, type UpdateOf, unsettled } from "./contents.ts";
 import type { StoredSession } from "./format.ts";
 import { bytesOf, type Shelf } from "./shelf.ts";
 
@@ -14,7 +13,7 @@ type Context = {
   /** The sweeping session's own key, which is never touched. */
   readonly key: string;
   readonly retention: Retention;
-  readonly revive: Revive;
+  readonly updateOf: UpdateOf;
   now(): number;
   onEvict(event: EvictEvent): void;
   onError(error: unknown): void;
@@ -79,7 +78,7 @@ export class Sweeper {
     const { key, text, session } = item;
     if (!(await this.#replace(item, null))) return;
     item.session = undefined;
-    this.#context.onEvict({ key, reason, dropped: session ? droppedWith(session.record, this.#context.revive) : [] });
+    this.#context.onEvict({ key, reason, dropped: session ? droppedWith(session.record, this.#context.updateOf) : [] });
     yield bytesOf(text);
   }
 

@@ -2,7 +2,7 @@ import type { OutboxEntry } from "../../outbox/entry.ts";
 import type { Backend, Codec } from "../../outbox/stores/backend.ts";
 import { readShelf, type StoredOutbox, watchShelf } from "../../outbox/stores/read-outboxes.ts";
 import { Shelf } from "../../outbox/stores/shelf.ts";
-import { environment } from "./use-session.ts";
+import { paramsOf } from "../client/updates.ts";
 
 export declare namespace ReadOutboxes {
   type Options = { readonly namespace: string; readonly principal: string; readonly codec?: Codec };
@@ -16,9 +16,9 @@ function shelfOf(backend: Backend, options: ReadOutboxes.Options): Shelf {
 }
 
 function revived(outboxes: readonly StoredOutbox[]): StoredOutbox[] {
-  const revive = ({ command: { method, params, meta }, stamp: _stamp, ...entry }: OutboxEntry): OutboxEntry => ({
+  const revive = ({ command, stamp: _stamp, ...entry }: OutboxEntry): OutboxEntry => ({
     ...entry,
-    command: { method, params: environment.revive(params, meta) as unknown[] },
+    command: { method: command.method, params: paramsOf(command) },
   });
   return outboxes.map(({ key, entries }) => ({ key, entries: entries.map(revive) }));
 }

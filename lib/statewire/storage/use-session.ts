@@ -2,14 +2,14 @@ import { useEffect, useMemo, useRef, useState } from "react";
 import { systemRuntime } from "../../io/runtime.ts";
 import { checkedPrincipal } from "../../outbox/stores/backend.ts";
 import type { Environment, KeyValueOptions, KeyValueSession } from "../../outbox/stores/key-value.ts";
-import { decodeValue } from "../wire/value.ts";
+import { updateOf } from "../client/updates.ts";
 
 type Options = Pick<KeyValueOptions, "principal" | "onError" | "onEvict">;
 
-export const environment: Environment = {
+const environment: Environment = {
   now: systemRuntime.now,
   uuid: systemRuntime.uuid,
-  revive: (value, meta) => (meta === undefined ? value : decodeValue(value, meta)),
+  updateOf: (protocol, settled) => updateOf(protocol, settled, "settled"),
 };
 
 /** One account's commands must never go out under another's credentials. */

@@ -47,6 +47,7 @@ describe("accepting a message", () => {
     await Promise.all([outbox.settle("m"), outbox.settle("n"), store.drafts.write(KEY, { text: "next" })]);
     store.stop();
     const next = await disk.boot();
+    expect(await Promise.all(["m", "x"].map((id) => next.outboxes.wasAccepted(KEY, id)))).toEqual([true, false]);
     const again = (draft) => draft.add(entry("m"));
     expect(await next.outboxes.accept(await open(KEY, next), { offerId: "m", fromDraft: true }, again)).toBe(false);
     expect([(await next.outboxes.all()).size, (await next.drafts.get(KEY)).text]).toEqual([0, "next"]);
