@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import type { Provision } from "../../model/view.ts";
+import type { Provision, Provisioned } from "../../model/view.ts";
 import { startHost } from "../host.ts";
 import { type Browser, startBrowser } from "./devtools.ts";
 import { findBrowser, NO_BROWSER, profileFlags } from "./find-browser.ts";
@@ -31,7 +31,8 @@ async function setUp(browser: Browser, extensionId: string, provision: Provision
     if (polls === MAX_POLLS) throw new Error("The browser did not load the extension. A policy may forbid it.");
     await setTimeout(POLL_MS);
   }
-  await evaluate(`chrome.runtime.sendMessage(${JSON.stringify(provision)})`);
+  const { problem } = (await evaluate(`chrome.runtime.sendMessage(${JSON.stringify(provision)})`)) as Provisioned;
+  if (problem) throw new Error(`The extension could not save its connection: ${problem.detail ?? problem.code}`);
   await evaluate(
     `chrome.sidePanel.open({ windowId: ${await evaluate("chrome.windows.getCurrent().then((w) => w.id)")} })`,
   );

@@ -36,6 +36,8 @@ export function linkOf(session: Session, read?: () => void): Omit<ThreadList, "t
     read?.();
     if (session.connection === connection) return;
     connection = session.connection;
+    // A redial has no cause of its own: it stays what the wait before it was.
+    if (connection.status === "retrying" && !connection.cause) return;
     link.set(share(link.get(), linkStateOf(connection)));
   });
   return { link, reconnect: session.reconnect };
