@@ -22,7 +22,12 @@ export function readAddress({ kind, address }: Target): ReturnType<typeof parseA
   }
 }
 
+export function urlOf(target: Target): URL | undefined {
+  const address = readAddress(target)?.address;
+  return address ? new URL(address) : undefined;
+}
+
 export function needsConsent(target: Target): boolean {
-  const address = readAddress(target)?.address ?? "";
-  return target.kind === "evener" && address.startsWith("http:") && !isLoopback(address);
+  const url = urlOf(target);
+  return target.kind === "evener" && url?.protocol === "http:" && !isLoopback(url.href);
 }

@@ -7,7 +7,7 @@ import { Choice, Select, TextField } from "../ui/field.tsx";
 import { Form } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { ProblemNotice } from "../ui/problem.tsx";
-import { needsConsent, readAddress } from "./access.ts";
+import { needsConsent, readAddress, urlOf } from "./access.ts";
 import { Consent } from "./consent.tsx";
 import { ModelField } from "./model-field.tsx";
 import { takesModel, useConnectionForm } from "./use-connection-form.ts";
@@ -47,7 +47,7 @@ type ConnectionFormProps = { initial: ConnectionInput; hasToken?: boolean; onClo
 export function ConnectionForm({ initial, hasToken = false, onClose }: ConnectionFormProps) {
   const form = useConnectionForm(initial, onClose);
   const { input, change, problem } = form;
-  const sameOrigin = readAddress(input)?.address.split("/", 3).join() === initial.address.split("/", 3).join();
+  const sameOrigin = urlOf(input)?.origin === urlOf(initial)?.origin;
   const whatOfUnsent = (
     <>
       <Button size="small" onClick={() => form.save("hold")}>
@@ -76,7 +76,7 @@ export function ConnectionForm({ initial, hasToken = false, onClose }: Connectio
         </Select>
         <TextField
           label={t("connections.name")}
-          placeholder={t(`connections.kinds.${input.kind}`)}
+          placeholder={urlOf(input)?.host}
           dir="auto"
           maxLength={80}
           value={input.name}

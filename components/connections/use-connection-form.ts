@@ -1,9 +1,8 @@
 import { useRef, useState } from "react";
-import { t } from "#i18n";
 import type { ConnectionInput, ModelChoice } from "../../lib/model/connection.ts";
 import { app } from "../../lib/react/worker/app.ts";
 import { useTask } from "../ui/use-task.ts";
-import { askForAccess, needsConsent, readAddress } from "./access.ts";
+import { askForAccess, needsConsent, urlOf } from "./access.ts";
 
 export const takesModel = ({ kind }: ConnectionInput): boolean => kind !== "evener" && kind !== "statewire";
 
@@ -11,15 +10,13 @@ export const takesModel = ({ kind }: ConnectionInput): boolean => kind !== "even
 function submitted(input: ConnectionInput): ConnectionInput {
   return {
     ...input,
-    name: input.name.trim() || t(`connections.kinds.${input.kind}`),
-    model: takesModel(input) ? input.model?.trim() || undefined : undefined,
+    model: takesModel(input) ? input.model : undefined,
     allowInsecure: needsConsent(input) && input.allowInsecure,
     watch: input.kind === "evener" ? input.watch : undefined,
   };
 }
 
 const serverOf = ({ kind, address, token }: ConnectionInput) => JSON.stringify([kind, address, token]);
-const hostOf = (input: ConnectionInput) => readAddress(input)?.address.split("/")[2];
 
 export function useConnectionForm(initial: ConnectionInput, onSaved: () => void) {
   const [input, setInput] = useState(initial);
@@ -58,7 +55,7 @@ export function useConnectionForm(initial: ConnectionInput, onSaved: () => void)
     change(change: Partial<ConnectionInput>) {
       const next = { ...input, ...change };
       // Consent was for one host.
-      setInput(hostOf(next) === hostOf(input) ? next : { ...next, allowInsecure: false });
+      setInput(urlOf(next)?.origin === urlOf(input)?.origin ? next : { ...next, allowInsecure: false });
       if (task.problem) task.clear();
     },
     test: () =>

@@ -76,7 +76,7 @@ const NeedCard = memo(function NeedCard({ need, onOpen }: { need: Need; onOpen(t
 /** Every open approval, question, failed run and held message, across all connections. */
 export function Needs({ needs, onOpen }: { needs: readonly Need[]; onOpen(thread: ThreadKey): void }) {
   const [limit, setLimit] = useState(FIRST_NEEDS);
-  if (!needs.length) return <p className="muted">{t("inbox.empty")}</p>;
+  if (!needs.length) return null;
   return (
     <div className="stack">
       <ul className="plain-list needs" aria-label={t("inbox.title")}>

@@ -1,5 +1,4 @@
 title: Needs you
-empty: Nothing needs you right now.
 request: The agent asks
 approveTool: Let the agent run {tool}?
 approveAny: Let the agent run this tool?
