@@ -81,9 +81,11 @@ export class Hub implements Rpc {
     const check = () => {
       if (this.dialect) connected(this.dialect);
     };
-    for (const stop of [this.client.state.subscribe(check), this.client.onNotification(notified)]) {
-      signal.addEventListener("abort", stop, { once: true });
-    }
+    const stops = [this.client.state.subscribe(check), this.client.onNotification(notified)];
+    const end = () => {
+      for (const stop of stops) stop();
+    };
+    signal.addEventListener("abort", end, { once: true });
     check();
   }
 

@@ -62,8 +62,11 @@ export class Sender {
     this.#firstOwnSeq = outbox.draft().lane(INTENT_LANE).nextSeq;
     outbox.drive((draft) => this.#step(draft), signal);
     const stop = outbox.subscribe(() => this.#deliverStamps());
-    signal.addEventListener("abort", stop, { once: true });
-    signal.addEventListener("abort", () => this.#wake(), { once: true });
+    const end = () => {
+      stop();
+      this.#wake();
+    };
+    signal.addEventListener("abort", end, { once: true });
   }
 
   /** Called whenever the session or the connection has changed. */
