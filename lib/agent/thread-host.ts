@@ -130,7 +130,7 @@ export class ThreadHost {
     signal.throwIfAborted();
     let row = listing.row(id);
     const thread = await Thread.load(id, { store, agent, listing, runtime: this.#runtime });
-    const documents = new ThreadDocuments(thread, row?.title);
+    const documents = new ThreadDocuments(thread, row?.title, this.#runtime);
     const relist = () => {
       if (row === listing.row(id)) return;
       row = listing.row(id);

@@ -13,22 +13,29 @@ export type Endpoint = {
 
 export const bearer = (token: string): Record<string, string> => (token ? { authorization: `Bearer ${token}` } : {});
 
+/** A short request. Fails with `unreachable`. */
+export async function ask(
+  { fetch }: Endpoint,
+  url: string,
+  init: RequestInit,
+): Promise<{ status: number; body: string }> {
+  try {
+    const response = await fetch(url, { ...init, signal: AbortSignal.timeout(LOOKUP_TIMEOUT_MS) });
+    return { status: response.status, body: await response.text() };
+  } catch {
+    throw new ProblemError("unreachable", new URL(url).origin);
+  }
+}
+
 /** Asks the server about itself. Fails with a `ProblemError` that names the cause. */
 export async function lookUp<Schema extends z.ZodType>(
-  { fetch }: Endpoint,
+  endpoint: Endpoint,
   url: string,
   init: RequestInit,
   schema: Schema,
 ): Promise<z.output<Schema>> {
-  let response: Response;
-  let body: string;
-  try {
-    response = await fetch(url, { ...init, signal: AbortSignal.timeout(LOOKUP_TIMEOUT_MS) });
-    body = await response.text();
-  } catch {
-    throw new ProblemError("unreachable", new URL(url).origin);
-  }
-  if (!response.ok) throw problemOfStatus(response.status, body, "wrong-server");
+  const { status, body } = await ask(endpoint, url, init);
+  if (status !== 200) throw problemOfStatus(status, body, "wrong-server");
   try {
     return schema.parse(JSON.parse(body));
   } catch {

@@ -19,6 +19,8 @@ export type ModelServer = {
   readonly fetch?: typeof fetch;
 };
 
+/** A shorter token is a placeholder, such as `ollama`, and may well be a word of the message. */
+const SECRET_CHARS = 8;
 const ANTHROPIC_HEADERS = { "anthropic-version": "2023-06-01", "anthropic-dangerous-direct-browser-access": "true" };
 
 const tokens = z.number().positive().optional().catch(undefined);
@@ -43,15 +45,23 @@ const Listing = z.object({
     .nullable(),
 });
 
+export function endpointOf({ address, token = "", fetch: send = fetch }: ModelServer): Endpoint {
+  const guarded: typeof fetch = async (url, init) => {
+    // A redirect could take the key and the conversation to another server.
+    const response = await send(url, { ...init, redirect: "manual", credentials: "omit" });
+    if (response.status < 400 || token.length < SECRET_CHARS) return response;
+    // A refusal is shown and stored, and some servers quote the key in it.
+    return new Response((await response.text()).replaceAll(token, "[token]"), response);
+  };
+  return { address, token, fetch: guarded };
+}
+
+export const headersFor = (kind: ModelKind, token: string): Record<string, string> =>
+  kind === "anthropic" ? { ...ANTHROPIC_HEADERS, "x-api-key": token } : bearer(token);
+
 /** The models of an OpenAI-compatible, Ollama or Anthropic server. What it says of each is asked once. */
 export function serverModels(server: ModelServer): ModelSource {
-  const send = server.fetch ?? fetch;
-  const endpoint: Endpoint = {
-    address: server.address,
-    token: server.token ?? "",
-    // A redirect could take the key and the conversation to another server.
-    fetch: (url, init) => send(url, { ...init, redirect: "manual", credentials: "omit" }),
-  };
+  const endpoint = endpointOf(server);
   const list = async (): Promise<ModelChoice[]> =>
     server.kind === "ollama"
       ? listOllama(endpoint)
@@ -78,12 +88,8 @@ export function serverModels(server: ModelServer): ModelSource {
 }
 
 async function listCompatible(kind: ModelKind, endpoint: Endpoint) {
-  const { address, token } = endpoint;
-  const [url, headers] =
-    kind === "anthropic"
-      ? [`${address}/models?limit=1000`, { ...ANTHROPIC_HEADERS, "x-api-key": token }]
-      : [`${address}/models`, bearer(token)];
-  const { data } = await lookUp(endpoint, url, { headers }, Listing);
+  const url = `${endpoint.address}/models${kind === "anthropic" ? "?limit=1000" : ""}`;
+  const { data } = await lookUp(endpoint, url, { headers: headersFor(kind, endpoint.token) }, Listing);
   return (data ?? []).map((entry): { choice: ModelChoice; traits: ModelTraits } => ({
     choice: { id: entry.id, ...(entry.display_name && { name: entry.display_name }) },
     traits: {

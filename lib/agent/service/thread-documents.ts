@@ -1,3 +1,4 @@
+import type { Runtime } from "../../io/runtime.ts";
 import type { Message } from "../../model/message.ts";
 import { problemOf } from "../../model/problem.ts";
 import { MAIN_NS } from "../../model/thread.ts";
@@ -13,6 +14,10 @@ import {
 import { Serial } from "../serial.ts";
 import type { Thread, ThreadSnapshot } from "../thread/thread.ts";
 import { readWindows, type Windows } from "./interest.ts";
+
+/** A reply's growth is passed on no more often than this, and a little less often for each attach. */
+const PACE_MS = 16;
+const PACE_MS_PER_ATTACH = 0.05;
 
 type Viewer = {
   readonly attach: Attach;
@@ -33,14 +38,17 @@ export class ThreadDocuments {
   readonly #viewers = new Map<Attach, Viewer>();
   readonly #messages = new Map<number, { readonly document: HostDocument<Message>; viewers: number }>();
   readonly #reads = new Serial();
-  #shownSeq: number;
+  readonly #runtime: Runtime;
+  #shown: ThreadSnapshot;
+  #pacing = false;
   #title: string | undefined;
 
-  constructor(thread: Thread, title: string | undefined) {
+  constructor(thread: Thread, title: string | undefined, runtime: Runtime) {
     this.#thread = thread;
+    this.#runtime = runtime;
     this.#title = title;
-    this.#shownSeq = thread.transcript.tree.headSeq;
-    const value = mainOf(thread.snapshot.get(), title);
+    this.#shown = thread.snapshot.get();
+    const value = mainOf(this.#shown, title);
     this.#main = new HostDocument({ protocol: THREAD_PROTOCOL.name, main: true, key: [thread.id], value });
     thread.snapshot.subscribe(() => this.#changed());
   }
@@ -48,7 +56,7 @@ export class ThreadDocuments {
   retitle(title: string | undefined): void {
     if (title === this.#title) return;
     this.#title = title;
-    this.#changed();
+    this.#main.set(mainOf(this.#shown, title));
   }
 
   /** Resolves once the attach has those windows. */
@@ -81,8 +89,20 @@ export class ThreadDocuments {
   }
 
   #changed(): void {
-    if (this.#thread.transcript.tree.headSeq === this.#shownSeq) this.#show();
-    else void this.settled();
+    const snapshot = this.#thread.snapshot.get();
+    if (snapshot === this.#shown) return;
+    if (snapshot.head?.seq !== this.#shown.head?.seq) void this.settled();
+    else if (!onlyGrew(this.#shown, snapshot)) this.#show();
+    else if (!this.#pacing) this.#pace();
+  }
+
+  #pace(): void {
+    this.#show();
+    this.#pacing = true;
+    this.#runtime.after(PACE_MS + PACE_MS_PER_ATTACH * this.#viewers.size, () => {
+      this.#pacing = false;
+      this.#changed();
+    });
   }
 
   /** Brings the stale windows up to date. False if the head moved meanwhile, so that it has to start over. */
@@ -105,14 +125,14 @@ export class ThreadDocuments {
       viewer.windows.set(windows.document);
       this.#mount(viewer, windows.messages);
     }
-    this.#shownSeq = headSeq;
     this.#show();
     return true;
   }
 
   #show(): void {
     const snapshot = this.#thread.snapshot.get();
-    this.#main.set(mainOf(snapshot, this.#title));
+    if (!onlyGrew(this.#shown, snapshot)) this.#main.set(mainOf(snapshot, this.#title));
+    this.#shown = snapshot;
     if (snapshot.head) this.#messages.get(snapshot.head.seq)?.document.set(snapshot.head);
   }
 
@@ -139,6 +159,12 @@ export class ThreadDocuments {
     }
     viewer.mounted = new Set(wanted.keys());
   }
+}
+
+/** Whether all that differs is inside the parts of the head. */
+function onlyGrew(before: ThreadSnapshot, after: ThreadSnapshot): boolean {
+  const same = (["run", "settings", "notice", "capabilities"] as const).every((key) => before[key] === after[key]);
+  return same && before.head?.seq === after.head?.seq && before.head?.parts.length === after.head?.parts.length;
 }
 
 /** Tells the client why its thread cannot be read. */

@@ -253,6 +253,22 @@ describe("probing", () => {
     await model.stop();
     expect(await probe("openai", "key")).toBe("unreachable");
   });
+
+  it("knows a gateway with no list by its chat endpoint", async () => {
+    const fetch = async (url) =>
+      url === "http://127.0.0.1/messages"
+        ? new Response("model: required", { status: 400 })
+        : new Response("", { status: 404 });
+    const server = { address: "http://127.0.0.1", model: "m", fetch };
+    expect(await probeServer({ ...server, kind: "anthropic" })).toEqual({ address: "http://127.0.0.1" });
+    await expect(probeServer({ ...server, kind: "openai" })).rejects.toThrow("wrong-server");
+  });
+
+  it("never repeats a key that the server quotes", async () => {
+    const fetch = async () => Response.json({ error: "Wrong key: sk-secret-1" }, { status: 401 });
+    const probe = probeServer({ kind: "openai", address: "http://127.0.0.1", token: "sk-secret-1", fetch });
+    await expect(probe).rejects.toThrow("token-refused: Wrong key: [token]");
+  });
 });
 
 it("the demo says that it is scripted, calls a tool and asks for an approval", async () => {
