@@ -5,6 +5,8 @@ import { blockMath, inlineMath } from "./math-syntax.ts";
 export type References = NonNullable<Env["references"]>;
 
 const MAX_BLOCK_DEPTH = 24;
+/** Short rows are filled out, so a wide head over them would make a few kilobytes into millions of cells. */
+const MAX_FILLED_CELLS = 2048;
 const WWW_TAIL = /[\w-]+\.[^\s<>]*[\w/=#]/y;
 
 /** The parser's own limit drops what lies deeper. This keeps it, as a paragraph. */
@@ -42,7 +44,7 @@ parser.linkify
 /** Blocks only: their inline content is left as source. */
 export function blockTokens(source: string): { tokens: Token[]; references?: References } {
   const tokens: Token[] = [];
-  const env: Env = {};
+  const env: Env = { tableCellBudget: MAX_FILLED_CELLS };
   parser.block.parse(source.replace(/\r\n?/g, "\n"), parser, env, tokens);
   return { tokens, references: env.references };
 }

@@ -112,6 +112,12 @@ describe("untrusted text", () => {
 });
 
 describe("GFM", () => {
+  test("does not fill short rows without end", () => {
+    const text = `${"|a".repeat(500)}\n${"|-".repeat(500)}\n${"b\n".repeat(500)}`;
+    expect(render(text).split("<td").length).toBeLessThan(5000);
+    expect(shown(text).match(/b/g)).toHaveLength(500);
+  });
+
   test("draws tables, tasks and struck text", () => {
     expect(render("| a | b |\n|:-:|--|\n| 1 | ~~2~~ |")).toContain(
       '<tbody><tr><td data-align="center">1</td><td><del>2</del></td></tr></tbody>',
