@@ -26,6 +26,11 @@ export class Draft {
     return this.#record;
   }
 
+  /** A copy to try changes on. */
+  fork(): Draft {
+    return new Draft(this.finish(), { durable: this.#durable, owner: this.#owner });
+  }
+
   get protocols(): string[] {
     return Object.keys(this.#record.lanes);
   }

@@ -10,7 +10,8 @@ export const PEERS = join(ROOT, "tests/interop/peers");
 export const CACHE = join(ROOT, ".cache");
 export const DATES = ["2026-09-30", "2026-09-13"];
 
-export const run = (program, args, options = {}) => promisify(execFile)(program, args, { maxBuffer: 2 ** 26, ...options });
+export const run = (program, args, options = {}) =>
+  promisify(execFile)(program, args, { maxBuffer: 2 ** 26, ...options });
 
 /** The path of a Python that upstream's packages run on. */
 async function findPython() {
@@ -26,7 +27,8 @@ async function findPython() {
   }
   if (hasProgram("micromamba")) {
     const prefix = join(CACHE, "python");
-    if (!existsSync(prefix)) await run("micromamba", ["create", "-y", "-p", prefix, "-c", "conda-forge", "python=3.12"]);
+    if (!existsSync(prefix))
+      await run("micromamba", ["create", "-y", "-p", prefix, "-c", "conda-forge", "python=3.12"]);
     return join(prefix, "bin/python");
   }
   throw new Error("Upstream's Python peers need Python 3.12 or 3.13 with venv. Install one of them, or uv.");

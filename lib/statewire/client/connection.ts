@@ -26,6 +26,12 @@ export type ConnectionState =
       readonly payload?: unknown;
     };
 
+export const CONNECTING = { status: "connecting", degraded: false } as const;
+export const CONNECTED = { status: "connected", degraded: false } as const;
+const DEFERRED = { status: "standby", reason: "deferred", degraded: false } as const;
+
+export const initialState = (deferred = false): ConnectionState => (deferred ? DEFERRED : CONNECTING);
+
 /** `return`: the device or the page is back, and a connection from before may be dead. `focus`: any lesser sign. */
 export type Wake = "return" | "focus";
 

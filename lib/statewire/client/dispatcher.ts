@@ -58,23 +58,25 @@ export class Dispatcher {
     this.#options = options;
     this.#owner = owner;
     this.#signal = signal;
-    this.#scratch = new Ledger(new Outbox(memoryStorage(), runtime), { onCommand }, signal);
-    this.ledger = outbox ? new Ledger(outbox, options, signal) : this.#scratch;
-    for (const ledger of this.#ledgers) {
+    this.#scratch = new Ledger(new Outbox(memoryStorage(), runtime), { onCommand });
+    this.ledger = outbox ? new Ledger(outbox, options) : this.#scratch;
+    const subscriptions = this.#ledgers.map((ledger) => {
       ledger.outbox.drive((draft) => this.#step(ledger, draft), signal);
-      signal.addEventListener(
-        "abort",
-        ledger.outbox.subscribe(() => this.#follow(ledger)),
-      );
-    }
+      return ledger.outbox.subscribe(() => this.#follow(ledger));
+    });
     followSharers(this.ledger.outbox, (apply) => this.persist(apply), signal);
-    signal.addEventListener("abort", () => this.disown("unmount"));
+    signal.addEventListener("abort", () => {
+      for (const unsubscribe of subscriptions) unsubscribe();
+      this.disown("unmount");
+    });
   }
 
-  /** Whether anything waits that the user has not held. */
+  /** Whether anything needs the host: an entry that is not held, or a stamp without a verdict. */
   get hasWork(): boolean {
     return this.#ledgers.some(({ outbox }) =>
-      Object.values(outbox.record.lanes).some((lane) => lane.commands[0] || lane.outbox?.some(({ held }) => !held)),
+      outbox.entries.some(({ protocol, state, stamp }) =>
+        stamp ? !this.#lanes.get(protocol)?.hasVerdict(stamp.seq) : state === "queued",
+      ),
     );
   }
 
@@ -103,13 +105,19 @@ export class Dispatcher {
 
   /** Makes a change to entry `id`, and settles as that entry does. */
   call(id: string, apply: (draft: Draft) => void, ledger = this.ledger): Promise<unknown> {
-    const outcome = ledger.call(id, apply, (error) => this.writeFailed(error));
+    const outcome = ledger.call(id, apply, (error) => this.#writeFailed(error));
     this.#owner.changed();
     return outcome;
   }
 
+  /** Makes a change that nobody awaits. If its entry has gone out meanwhile, the outbox shows that. */
+  change(apply: (draft: Draft) => void): void {
+    this.ledger.outbox.transact(apply).catch((error) => this.#writeFailed(error));
+    this.#owner.changed();
+  }
+
   /** What a caller is told of a change that did not land. Anything but a refusal stops the session. */
-  writeFailed(error: unknown): unknown {
+  #writeFailed(error: unknown): unknown {
     this.#owner.changed();
     if (error instanceof OutboxError) return error;
     if (error instanceof Error && error.name === "QuotaExceededError") return new StatewireSendError(NO_ROOM);
@@ -227,6 +235,7 @@ export class Dispatcher {
   }
 
   #follow(ledger: Ledger): void {
+    ledger.sweepSoon();
     for (const lane of this.#lanes.values()) if (lane.ledger === ledger) lane.sync();
     this.#owner.changed();
   }

@@ -98,6 +98,10 @@ export class Lane {
     return !flight || (flight.mine && !flight.applied);
   }
 
+  hasVerdict(seq: number): boolean {
+    return this.#flights.get(seq)?.concluding !== undefined;
+  }
+
   attach(line: Line, watermark: number): void {
     const turn = { line, admitted: 0, frameLimit: MAX_FRAME_STATEMENTS, refusals: 0 };
     this.#turn = { ...turn, contradicted: false, transmitting: false, paused: false };

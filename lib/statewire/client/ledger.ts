@@ -28,18 +28,18 @@ export class Ledger {
   readonly #settling = new Map<string, Settling>();
   #sweeping = false;
 
-  constructor(outbox: Outbox, options: LedgerOptions, signal: AbortSignal) {
+  constructor(outbox: Outbox, options: LedgerOptions) {
     this.outbox = outbox;
     this.#options = options;
-    signal.addEventListener(
-      "abort",
-      outbox.subscribe(() => this.#sweepSoon()),
-    );
   }
 
   /** This sharer's name, on shared storage. */
   get owner(): string | undefined {
     return this.outbox.storage.owner?.id;
+  }
+
+  get hasInbox(): boolean {
+    return this.#options.inbox === true;
   }
 
   awaits(id: string): boolean {
@@ -59,7 +59,7 @@ export class Ledger {
       this.#unsaved.add(id);
       const done = () => {
         this.#unsaved.delete(id);
-        this.#sweepSoon();
+        this.sweepSoon();
       };
       this.outbox.transact(apply).then(done, (error) => {
         reject(onFailure(error));
@@ -111,7 +111,8 @@ export class Ledger {
     return dropped.length > 0 ? () => this.outbox.storage.onEvict?.({ reason: "inbox", dropped }) : undefined;
   }
 
-  #sweepSoon(): void {
+  /** To be called after each write. */
+  sweepSoon(): void {
     if (this.#sweeping) return;
     this.#sweeping = true;
     queueMicrotask(() => {

@@ -2,16 +2,22 @@ import { type Backoff, backoffMs } from "../../io/backoff.ts";
 import type { Runtime } from "../../io/runtime.ts";
 import { HEARTBEAT_MS, SILENCE_MS } from "../wire/limits.ts";
 import type { Fin } from "../wire/packet.ts";
-import { type ConnectionState, describe, type RetryCause, type StopReason, type Wake } from "./connection.ts";
+import {
+  CONNECTED,
+  CONNECTING,
+  type ConnectionState,
+  describe,
+  initialState,
+  type RetryCause,
+  type StopReason,
+  type Wake,
+} from "./connection.ts";
 import type { Transport } from "./transport.ts";
 
 const BACKOFF: Backoff = { firstMs: 1000, maxMs: 5000 };
 const HEALTHY_MS = 30_000;
 const SLOW_DIAL_MS = 5000;
 const MAX_HINT_MS = 600_000;
-
-const CONNECTING = { status: "connecting", degraded: false } as const;
-const CONNECTED = { status: "connected", degraded: false } as const;
 
 type Retry = { cause: RetryCause; code?: string; message?: string; lastError?: string };
 
@@ -42,7 +48,7 @@ export class Link {
     this.#runtime = runtime;
     this.#transport = transport;
     this.#owner = owner;
-    this.#state = deferred ? { status: "standby", reason: "deferred", degraded: false } : CONNECTING;
+    this.#state = initialState(deferred);
   }
 
   get state(): ConnectionState {

@@ -28,11 +28,10 @@ export function followSharers(
       owner.whenGone(sharer, signal).then(succeed, () => watched.delete(sharer));
     }
   };
-  signal.addEventListener("abort", outbox.subscribe(watch));
-  signal.addEventListener(
-    "abort",
-    subscribe.call(outbox.storage, () => persist(() => {})),
-  );
+  const subscriptions = [outbox.subscribe(watch), subscribe.call(outbox.storage, () => persist(() => {}))];
+  signal.addEventListener("abort", () => {
+    for (const unsubscribe of subscriptions) unsubscribe();
+  });
   watch();
 }
 
