@@ -7,6 +7,7 @@ import { useOpenThread } from "../../lib/react/worker/thread-context.tsx";
 import { COMPOSER_ID } from "../panel/commands.tsx";
 import { reportError } from "../panel/trouble.tsx";
 import { attachFiles, attachPaste } from "./attach.ts";
+import { useSlashCommands } from "./slash-commands.tsx";
 
 /** Some input methods end their composition before the Enter that confirms it, which then has this code. */
 const IME_KEY_CODE = 229;
@@ -28,9 +29,12 @@ export function ComposerInput({ placeholder, onSend }: ComposerInputProps) {
     return () => textarea?.setSelectionRange(textarea.selectionEnd, textarea.selectionEnd);
   }, [offered]);
 
+  const slash = useSlashCommands(offered ? "" : text);
+
   const keyDown = (event: KeyboardEvent) => {
     const modified = event.ctrlKey || event.metaKey;
-    if (event.key !== "Enter" || event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (slash.takesKey(event) || event.key !== "Enter") return;
     if (event.shiftKey && !modified) return;
     event.preventDefault();
     if (modified) onSend(event.shiftKey ? "preempt" : "steer");
@@ -48,8 +52,8 @@ export function ComposerInput({ placeholder, onSend }: ComposerInputProps) {
     event.preventDefault();
   };
 
-  return (
-    <textarea
+  return (<>{slash.list}
+    <textarea {...slash.inputProps}
       ref={input}
       id={COMPOSER_ID}
       aria-label={t("composer.message")}
@@ -61,6 +65,6 @@ export function ComposerInput({ placeholder, onSend }: ComposerInputProps) {
       onChange={({ target }) => draft.type(target.value).catch(reportError)}
       onKeyDown={keyDown}
       onPaste={paste}
-    />
+    /></>
   );
 }

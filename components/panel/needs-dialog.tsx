@@ -1,5 +1,6 @@
+import { useEffect } from "react";
 import { t } from "#i18n";
-import { useApp } from "../../lib/react/worker/app.ts";
+import { app, useApp } from "../../lib/react/worker/app.ts";
 import { openThread } from "../../lib/react/worker/navigation.ts";
 import { Needs } from "../inbox/needs.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -7,6 +8,10 @@ import { attempt } from "./trouble.tsx";
 
 export function NeedsDialog({ onClose }: { onClose(): void }) {
   const needs = useApp((view) => view.needs);
+  useEffect(() => {
+    app.setContext({ showsNeeds: true });
+    return () => app.setContext({});
+  }, []);
   return (
     <Dialog title={t("panel.needs")} onClose={onClose}>
       {needs.length === 0 && <p className="muted">{t("panel.noNeeds")}</p>}

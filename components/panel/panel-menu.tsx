@@ -3,6 +3,7 @@ import { t } from "#i18n";
 import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
 import { ThreadActions } from "../thread-list/thread-actions.tsx";
 import { MenuItem } from "../ui/menu.tsx";
+import { SessionActions } from "../work/session-actions.tsx";
 import { showOptions, showShortcuts } from "./commands.tsx";
 import { reportError } from "./trouble.tsx";
 
@@ -21,6 +22,7 @@ export function PanelMenu() {
             onError={reportError}
           />
           <hr />
+          <SessionActions />
         </>
       )}
       <MenuItem icon={Settings} onClick={showOptions}>

@@ -2,7 +2,7 @@ import "./panel.css";
 import { ThreadPrimitive } from "@assistant-ui/react";
 import { useWatch } from "../../lib/react/use-watch.ts";
 import { shownThread } from "../../lib/react/worker/navigation.ts";
-import { ThreadProvider } from "../../lib/react/worker/thread-context.tsx";
+import { ThreadProvider, useThread } from "../../lib/react/worker/thread-context.tsx";
 import { Composer } from "../composer/composer.tsx";
 import { DropZone } from "../composer/drop-zone.tsx";
 import { Tray } from "../composer/tray.tsx";
@@ -15,6 +15,13 @@ import { reportError, Trouble } from "./trouble.tsx";
 import { useShortcuts } from "./use-shortcuts.ts";
 
 const FirstRun = onDemand(async () => (await import("./first-run.tsx")).FirstRun);
+
+const WorkBar = onDemand(async () => (await import("../work/work-bar.tsx")).WorkBar);
+
+function Work() {
+  const work = useThread((view) => view.work);
+  return work && <WorkBar work={work} />;
+}
 
 export function Panel() {
   const thread = useWatch(shownThread);
@@ -29,6 +36,7 @@ export function Panel() {
             <Conversation />
             <div className="dock">
               <Trouble />
+              <Work />
               <Tray />
               <Status />
               <Composer />

@@ -1,6 +1,10 @@
 import { ActionBarPrimitive, BranchPickerPrimitive, useAuiState } from "@assistant-ui/react";
-import { Check, ChevronLeft, ChevronRight, Copy, Pencil, RefreshCw } from "lucide-react";
+import { Check, ChevronLeft, ChevronRight, Copy, GitFork, Pencil, RefreshCw } from "lucide-react";
 import { t } from "#i18n";
+import { app } from "../../lib/react/worker/app.ts";
+import { useOpenThread } from "../../lib/react/worker/thread-context.tsx";
+import { useWatch } from "../../lib/react/use-watch.ts";
+import { attempt } from "../panel/trouble.tsx";
 import { IconButton } from "../ui/button.tsx";
 
 function Branches() {
@@ -17,6 +21,14 @@ function Branches() {
       </BranchPickerPrimitive.Next>
     </div>
   );
+}
+
+function Fork() {
+  const { link } = useOpenThread();
+  const beforeMessageId = useAuiState(({ message }) => message.id);
+  if (!useWatch(link.transcript, (view) => view.capabilities.includes("fork"))) return null;
+  const fork = () => attempt(app.call("thread/fork", { key: link.key, beforeMessageId }));
+  return <IconButton size="small" icon={GitFork} label={t("work.forkHere")} onClick={fork} />;
 }
 
 export function MessageActions() {
@@ -42,6 +54,7 @@ export function MessageActions() {
           <IconButton size="small" icon={Pencil} label={t("thread.revise")} />
         </ActionBarPrimitive.Edit>
       )}
+      {user && <Fork />}
       {canRedo && !user && (
         <ActionBarPrimitive.Reload asChild>
           <IconButton size="small" icon={RefreshCw} label={t("thread.regenerate")} />

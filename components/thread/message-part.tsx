@@ -1,3 +1,4 @@
+import "./parts.css";
 import { useAuiState } from "@assistant-ui/react";
 import { Brain, Info } from "lucide-react";
 import { t } from "#i18n";

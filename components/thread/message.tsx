@@ -1,3 +1,4 @@
+import "./message.css";
 import { MessagePrimitive, useAuiState } from "@assistant-ui/react";
 import { t } from "#i18n";
 import type { MessageMetadata } from "../../lib/model/message.ts";
@@ -31,9 +32,16 @@ function Ending() {
   );
 }
 
+export function MessageContent() {
+  const role = useAuiState(({ message }) => message.role);
+return (            <article data-role={role} aria-label={t(role === "user" ? "thread.you" : "thread.agent")}>
+              <MessagePrimitive.Parts>{renderPart}</MessagePrimitive.Parts>
+            </article>
+);
+}
+
 export function Message() {
   const id = useAuiState(({ message }) => message.id);
-  const role = useAuiState(({ message }) => message.role);
   const revising = useAuiState(({ composer }) => composer.isEditing);
   return (
     <div className="message" data-message-id={id}>
@@ -42,9 +50,7 @@ export function Message() {
           <Reviser />
         ) : (
           <>
-            <article data-role={role} aria-label={t(role === "user" ? "thread.you" : "thread.agent")}>
-              <MessagePrimitive.Parts>{renderPart}</MessagePrimitive.Parts>
-            </article>
+            <MessageContent />
             <Notices />
             <Ending />
             <MessageActions />

@@ -1,15 +1,62 @@
+import "./output.css";
+import Anser from "anser";
+import { useMemo } from "react";
+import { t } from "#i18n";
 import { CopyButton } from "../ui/copy-button.tsx";
 
-/** Text from a tool or a file, which scrolls inside itself. */
-export function Output({ title, text }: { title: string; text: string }) {
+/** More would take the browser too long to lay out. Copy still has all of it. */
+export const SHOWN_CHARS = 200_000;
+
+type Span = { readonly text: string; readonly className?: string };
+
+/** Colours come from the theme, since a terminal's own are unreadable on one background or the other. */
+function terminalSpans(text: string): Span[] {
+  // A progress bar redraws its line after each carriage return.
+  const lines = text.split("\n").map((line) => line.slice(line.trimEnd().lastIndexOf("\r") + 1));
+  return Anser.ansiToJson(lines.join("\n"), { use_classes: true, remove_empty: true, hyperlinks: true }).map(
+    ({ content, fg, decorations }) => ({
+      text: content,
+      className: [fg?.replace("bright-", ""), ...decorations.map((name) => `ansi-${name}`)].join(" "),
+    }),
+  );
+}
+
+const DIFF_CLASSES = new Map([
+  ["+", "diff-added"],
+  ["-", "diff-removed"],
+  ["@", "diff-place"],
+]);
+
+function diffSpans(text: string): Span[] {
+  return text.split(/(?<=\n)/).map((line) => {
+    const header = /^(\+\+\+|---) /.test(line);
+    return { text: line, className: `diff-line ${header ? "diff-place" : (DIFF_CLASSES.get(line.charAt(0)) ?? "")}` };
+  });
+}
+
+type OutputProps = { title: string; text: string; diff?: boolean };
+
+/** Text from a tool, a job or a file, which scrolls inside itself. */
+export function Output({ title, text, diff }: OutputProps) {
+  const spans = useMemo(() => (diff ? diffSpans : terminalSpans)(text.slice(0, SHOWN_CHARS)), [text, diff]);
   return (
     <figure className="output">
       <figcaption>
         <span className="truncate">{title}</span>
-        <CopyButton text={() => text} />
+        {text.length > SHOWN_CHARS && <span className="badge">{t("thread.shortened")}</span>}
+        <CopyButton text={() => Anser.ansiToText(text)} />
       </figcaption>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      {text && <pre tabIndex={0}>{text}</pre>}
+      {text && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        <pre tabIndex={0}>
+          {spans.map((span, index) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: a span has no identity but its place
+            <span key={index} className={span.className}>
+              {span.text}
+            </span>
+          ))}
+        </pre>
+      )}
     </figure>
   );
 }

@@ -1,3 +1,4 @@
+import "./setup.css";
 import { t } from "#i18n";
 import type { ThreadSetup } from "../../lib/model/thread.ts";
 import { useWatch } from "../../lib/react/use-watch.ts";

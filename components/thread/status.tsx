@@ -1,14 +1,15 @@
+import "./status.css";
 import { ComposerPrimitive } from "@assistant-ui/react";
 import { Play } from "lucide-react";
 import { t } from "#i18n";
-import type { Problem } from "../../lib/model/problem.ts";
+import { type Problem, problemOfRun } from "../../lib/model/problem.ts";
 import { openRequests, type RunState } from "../../lib/model/run.ts";
-import { app } from "../../lib/react/worker/app.ts";
 import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
 import { showOptions } from "../panel/commands.tsx";
 import { attempt } from "../panel/trouble.tsx";
 import { Button } from "../ui/button.tsx";
 import { problemText } from "../ui/problem.tsx";
+import { confirmAction } from "../work/session-actions.tsx";
 import { useConnection } from "./use-connection.ts";
 
 const RUN_TONES = {
@@ -78,8 +79,8 @@ export function Status() {
           </>
         )}
         {notice && can.includes("resume") && (
-          <Button size="small" onClick={() => attempt(app.call("thread/resume", { key: link.key }))}>
-            {t("thread.resume")}
+          <Button size="small" onClick={() => confirmAction(link.key, "resume")}>
+            {t("work.resume.action")}
           </Button>
         )}
         {parked && can.includes("continue") && (

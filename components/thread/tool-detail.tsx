@@ -10,7 +10,7 @@ export function ToolDetail({ tool: { toolName, input, output, metadata } }: { to
   return (
     <>
       <Output title={toolName} text={call.join("\n")} />
-      {metadata?.diff && <Output title={t("thread.changes")} text={metadata.diff} />}
+      {metadata?.diff && <Output title={t("thread.changes")} text={metadata.diff} diff />}
       {output != null && output !== "" && <Output title={t("thread.result")} text={asText(output)} />}
       {metadata?.images?.map((image) => (
         <FileView key={image.url} file={image} />

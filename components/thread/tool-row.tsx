@@ -38,7 +38,7 @@ export function ToolRow({ tool, live }: { tool: ToolPart; live: boolean }) {
   const seconds = Math.round(tool.elapsedSeconds ?? 0);
   const aside = state === "done" ? seconds > 0 && t("thread.seconds", { seconds }) : t(`thread.tool.${state}`);
   return (
-    <Fold {...LOOKS[state]} label={<Label tool={tool} />} aside={aside}>
+    <Fold {...LOOKS[state]} label={<Label tool={tool} />} aside={aside} urgent={state === "failed"}>
       <ToolDetail tool={tool} />
     </Fold>
   );

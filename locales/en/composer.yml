@@ -21,3 +21,4 @@ moveUp: Move up
 moveDown: Move down
 steerNow: Steer with this
 discard: Discard
+commands: Commands and skills

@@ -39,7 +39,7 @@ link:
   retrying: Offline, retrying {name}
   stopped: Disconnected from {name}
 retry: Retry now
-resume: Resume
+shortened: Start only
 continue: Continue
 greeting: What are we working on?
 greetingHint: Whatever you write is kept until it is delivered, even offline.

@@ -15,9 +15,14 @@ let ownMoves = 0;
 /** The thread on show. It changes in the click that asks for it, so the next key cannot land in the old one. */
 export const shownThread: Watchable<OpenThread | undefined> = shown;
 
-function show(key: ThreadKey, options?: ThreadLinkOptions): void {
+/** Opens a thread's port. The caller closes its link. */
+export function connectThread(key: ThreadKey, options?: ThreadLinkOptions): OpenThread {
   const link = new ThreadLink(openPortLink, key, options);
-  replace({ link, draft: new Draft(link) });
+  return { link, draft: new Draft(link) };
+}
+
+function show(key: ThreadKey, options?: ThreadLinkOptions): void {
+  replace(connectThread(key, options));
   reportVisibility();
 }
 

@@ -1,6 +1,6 @@
 import { EMPTY_DRAFT } from "../../model/attachment.ts";
 import type { RunParams } from "../../model/run.ts";
-import { EMPTY_WINDOW, FIRST_WINDOW, type ThreadKey, type WindowRequest } from "../../model/thread.ts";
+import { EMPTY_WINDOW, FIRST_WINDOW, MAIN_NS, type ThreadKey, type WindowRequest } from "../../model/thread.ts";
 import {
   type Offer,
   THREAD_PORT_PREFIX,
@@ -20,6 +20,8 @@ export type ThreadLinkOptions = {
   readonly created?: Promise<unknown>;
   /** A message to open at, in place of the head. */
   readonly at?: string;
+  /** A subagent's namespace, to read in place of the conversation. */
+  readonly ns?: string;
 };
 
 const UNSEEN: ThreadView = {
@@ -51,9 +53,9 @@ export class ThreadLink {
   #visible = true;
   #offers: Promise<unknown> = Promise.resolve();
 
-  constructor(open: OpenLink, key: ThreadKey, { created, at }: ThreadLinkOptions = {}) {
+  constructor(open: OpenLink, key: ThreadKey, { created, at, ns = MAIN_NS }: ThreadLinkOptions = {}) {
     this.key = key;
-    this.window = new Cell(at ? windowAround(at) : FIRST_WINDOW);
+    this.window = new Cell(at ? windowAround(at) : ns === MAIN_NS ? FIRST_WINDOW : { ...FIRST_WINDOW, ns });
     this.target = new Cell(at);
     const initial = created ? { ...UNSEEN, fresh: true, loading: false } : UNSEEN;
     this.#link = open(THREAD_PORT_PREFIX + key, initial, this.#context(), created);
