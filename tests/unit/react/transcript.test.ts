@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { scriptedThread } from "./fake-link.ts";
+
+const reply = (...parts) => [{ id: "reply", parentId: null, seq: 1, role: "assistant", parts }];
+const text = (text, state = "streaming") => ({ type: "text", text, state });
+
+function streaming() {
+  const thread = scriptedThread();
+  thread.publish({ status: "running", headId: "reply", messages: reply(text("a")) });
+  return { ...thread, before: thread.link.transcript.get() };
+}
+
+test("neither a token nor a keystroke reaches assistant-ui's store", () => {
+  const { link, publish, before } = streaming();
+  publish({ messages: reply(text("ab")) });
+  publish({ draft: { text: "typing", attachments: [] } });
+  expect(link.transcript.get()).toBe(before);
+});
+
+test.each([
+  ["a new part", { messages: reply(text("ab"), text("c")) }],
+  ["the end of a part", { messages: reply(text("ab", "done")) }],
+  ["the end of the run", { status: "ready" }],
+])("%s catches the store up", (_, change) => {
+  const { link, publish } = streaming();
+  publish({ messages: reply(text("ab")) });
+  publish(change);
+  expect(link.transcript.get().messages[0].parts[0].text).toBe("ab");
+});
