@@ -52,19 +52,23 @@ export function ComposerInput({ placeholder, onSend }: ComposerInputProps) {
     event.preventDefault();
   };
 
-  return (<>{slash.list}
-    <textarea {...slash.inputProps}
-      ref={input}
-      id={COMPOSER_ID}
-      aria-label={t("composer.message")}
-      placeholder={placeholder}
-      dir="auto"
-      rows={2}
-      value={text}
-      data-offered={offered || undefined}
-      onChange={({ target }) => draft.type(target.value).catch(reportError)}
-      onKeyDown={keyDown}
-      onPaste={paste}
-    /></>
+  return (
+    <>
+      {slash.list}
+      <textarea
+        {...slash.inputProps}
+        ref={input}
+        id={COMPOSER_ID}
+        aria-label={t("composer.message")}
+        placeholder={placeholder}
+        dir="auto"
+        rows={2}
+        value={text}
+        data-offered={offered || undefined}
+        onChange={({ target }) => draft.type(target.value).catch(reportError)}
+        onKeyDown={keyDown}
+        onPaste={paste}
+      />
+    </>
   );
 }

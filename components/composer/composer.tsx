@@ -9,6 +9,7 @@ import { focusComposer } from "../panel/commands.tsx";
 import { attempt } from "../panel/trouble.tsx";
 import { FOLDER_ID } from "../thread/folder-field.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
+import { Form } from "../ui/form.tsx";
 import { AttachMenu } from "./attach-menu.tsx";
 import { Chips } from "./chips.tsx";
 import { ComposerInput } from "./composer-input.tsx";
@@ -38,12 +39,9 @@ export function Composer() {
   };
 
   return (
-    <form
+    <Form
       className="composer"
-      onSubmit={(event) => {
-        event.preventDefault();
-        send("queue");
-      }}
+      onSubmit={() => send("queue")}
       onKeyDown={({ key, ctrlKey, metaKey }) =>
         key === "." && (ctrlKey || metaKey) && running && aui.thread.cancelRun()
       }
@@ -78,6 +76,6 @@ export function Composer() {
           disabled={!written}
         />
       </div>
-    </form>
+    </Form>
   );
 }

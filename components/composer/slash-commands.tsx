@@ -9,7 +9,9 @@ function matching(commands: readonly SlashCommand[] | undefined, text: string): 
   const typed = /^\/(\S*)$/.exec(text)?.[1]?.toLowerCase();
   if (!commands || typed === undefined) return [];
   const place = ({ name }: SlashCommand) => name.toLowerCase().indexOf(typed);
-  return commands.filter((command) => place(command) >= 0).sort((a, b) => place(a) - place(b) || a.name.length - b.name.length);
+  return commands
+    .filter((command) => place(command) >= 0)
+    .sort((a, b) => place(a) - place(b) || a.name.length - b.name.length);
 }
 
 const reveal = (option: HTMLElement | null) => void option?.scrollIntoView({ block: "nearest" });
@@ -55,7 +57,9 @@ export function useSlashCommands(text: string) {
           onClick={() => complete(command)}
         >
           <code>/{command.name}</code>
-          <span className="hint truncate">{[command.argumentHint, command.description].filter(Boolean).join(" · ")}</span>
+          <span className="hint truncate">
+            {[command.argumentHint, command.description].filter(Boolean).join(" · ")}
+          </span>
         </button>
       ))}
     </div>

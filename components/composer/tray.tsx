@@ -15,7 +15,6 @@ function Unsettled() {
   const all = useApp((view) => view.outbox);
   const shown = new Set([...messages, ...waitingMessages(runs[0])].map(({ id }) => id));
   const items = [...own.filter(({ id }) => !shown.has(id)), ...all.filter(({ thread }) => thread !== link.key)];
-  if (items.length === 0) return null;
   return (
     <div className="unsettled">
       <Outbox items={items} current={link.key} onOpen={(key) => attempt(openThread(key))} />

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { t } from "#i18n";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { Form } from "../ui/form.tsx";
 import { ProblemNotice } from "../ui/problem.tsx";
 import { useTask } from "../ui/use-task.ts";
 
@@ -9,7 +10,7 @@ type FormDialogProps = {
   title: string;
   action: string;
   danger?: boolean;
-  onSubmit(fields: FormData): Promise<unknown>;
+  onSubmit(): Promise<unknown>;
   onClose(): void;
   children: ReactNode;
 };
@@ -19,14 +20,7 @@ export function FormDialog({ title, action, danger, onSubmit, onClose, children 
   const task = useTask();
   return (
     <Dialog title={title} onClose={onClose}>
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          const fields = new FormData(event.currentTarget);
-          if (!task.busy) void task.run(() => onSubmit(fields).then(onClose));
-        }}
-      >
+      <Form onSubmit={() => task.busy || task.run(() => onSubmit().then(onClose))}>
         {children}
         {task.problem && <ProblemNotice role="alert" problem={task.problem} />}
         <div className="actions">
@@ -35,7 +29,7 @@ export function FormDialog({ title, action, danger, onSubmit, onClose, children 
             {action}
           </Button>
         </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }

@@ -1,3 +1,4 @@
+import { useState } from "react";
 import { t } from "#i18n";
 import type { ThreadRow } from "../../lib/model/view.ts";
 import { app } from "../../lib/react/worker/app.ts";
@@ -7,20 +8,21 @@ import { TextField } from "../ui/field.tsx";
 type ThreadDialogProps = { thread: Pick<ThreadRow, "id" | "title">; onClose(): void };
 
 export function RenameDialog({ thread, onClose }: ThreadDialogProps) {
+  const [title, setTitle] = useState(thread.title ?? "");
   return (
     <FormDialog
       title={t("threads.renameTitle")}
       action={t("threads.rename")}
-      onSubmit={(fields) => app.call("thread/rename", { key: thread.id, title: String(fields.get("title")).trim() })}
+      onSubmit={() => app.call("thread/rename", { key: thread.id, title: title.trim() })}
       onClose={onClose}
     >
       <TextField
         label={t("threads.title")}
-        name="title"
         dir="auto"
         required
         pattern=".*\S.*"
-        defaultValue={thread.title}
+        value={title}
+ onChange={({ target }) => setTitle(target.value)}
         onFocus={({ target }) => target.select()}
       />
     </FormDialog>

@@ -1,9 +1,9 @@
 import { ActionBarPrimitive, BranchPickerPrimitive, useAuiState } from "@assistant-ui/react";
 import { Check, ChevronLeft, ChevronRight, Copy, GitFork, Pencil, RefreshCw } from "lucide-react";
 import { t } from "#i18n";
+import { useWatch } from "../../lib/react/use-watch.ts";
 import { app } from "../../lib/react/worker/app.ts";
 import { useOpenThread } from "../../lib/react/worker/thread-context.tsx";
-import { useWatch } from "../../lib/react/use-watch.ts";
 import { attempt } from "../panel/trouble.tsx";
 import { IconButton } from "../ui/button.tsx";
 

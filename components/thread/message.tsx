@@ -34,10 +34,11 @@ function Ending() {
 
 export function MessageContent() {
   const role = useAuiState(({ message }) => message.role);
-return (            <article data-role={role} aria-label={t(role === "user" ? "thread.you" : "thread.agent")}>
-              <MessagePrimitive.Parts>{renderPart}</MessagePrimitive.Parts>
-            </article>
-);
+  return (
+    <article data-role={role} aria-label={t(role === "user" ? "thread.you" : "thread.agent")}>
+      <MessagePrimitive.Parts>{renderPart}</MessagePrimitive.Parts>
+    </article>
+  );
 }
 
 export function Message() {

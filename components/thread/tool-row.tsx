@@ -1,4 +1,4 @@
-import { Check, CircleDashed, CircleSlash, CircleX, ShieldQuestion } from "lucide-react";
+import { Check, CircleDashed, CircleSlash, CircleX, ShieldQuestionMark } from "lucide-react";
 import { t } from "#i18n";
 import type { ToolPart } from "../../lib/model/message.ts";
 import { onDemand } from "../panel/on-demand.tsx";
@@ -10,7 +10,7 @@ const SUBJECT_CHARS = 200;
 
 const LOOKS = {
   running: { icon: CircleDashed, tone: "info" },
-  approval: { icon: ShieldQuestion, tone: "warning" },
+  approval: { icon: ShieldQuestionMark, tone: "warning" },
   failed: { icon: CircleX, tone: "danger" },
   unfinished: { icon: CircleSlash, tone: "neutral" },
   done: { icon: Check, tone: "neutral" },

@@ -13,7 +13,9 @@ const renderMessage = () => <MessageContent />;
 function Messages() {
   const { window } = useOpenThread().link;
   const earlier = useThread(({ more, messages }) => more.before && messages.length < MAX_WINDOW_SIDE);
-  const note = useThread(({ messages, loading }) => messages.length === 0 && (loading ? "thread.loading" : "work.noOutput"));
+  const note = useThread(
+    ({ messages, loading }) => messages.length === 0 && (loading ? "thread.loading" : "work.noOutput"),
+  );
   const showEarlier = () => window.set({ ...window.get(), before: Math.min(MAX_WINDOW_SIDE, 2 * window.get().before) });
   return (
     <div className="stack delegate">

@@ -1,5 +1,5 @@
 import { Circle, CircleCheck, CircleDashed, CircleSlash, CircleX } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { t } from "#i18n";
 import type { Work } from "../../lib/model/work.ts";
 import { useWatch } from "../../lib/react/use-watch.ts";
@@ -9,6 +9,7 @@ import { Fold } from "../thread/fold.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/field.tsx";
+import { Form } from "../ui/form.tsx";
 import { ProblemNotice } from "../ui/problem.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { DelegateTranscript } from "./delegate-transcript.tsx";
@@ -38,7 +39,13 @@ function Section({ title, children }: { title: string; children: readonly ReactN
 function Facts({ work: { folder, branch, context, cost } }: { work: Work }) {
   const meter = context && (
     <>
-      <meter aria-label={t("work.context")} value={context.used} max={context.size} high={0.85 * context.size} optimum={0} />{" "}
+      <meter
+        aria-label={t("work.context")}
+        value={context.used}
+        max={context.size}
+        high={0.85 * context.size}
+        optimum={0}
+      />{" "}
       {t("work.tokens", { used: tokens.format(context.used), size: tokens.format(context.size) })}
     </>
   );
@@ -63,32 +70,26 @@ export function WorkDialog({ link, onClose }: { link: ThreadLink; onClose(): voi
   const work = useWatch(link.view, (view) => view.work);
   const can = useWatch(link.view, (view) => view.capabilities);
   const task = useTask();
+  const [typed, setTyped] = useState<string>();
   if (!work) return null;
+  const objective = typed ?? work.goal?.objective ?? "";
   return (
     <Dialog className="work" title={t("work.title")} onClose={onClose}>
       <div className="stack">
         <Facts work={work} />
         {task.problem && <ProblemNotice role="alert" problem={task.problem} />}
         {(work.goal || can.includes("goal")) && (
-          <form
-            className="goal"
-            onSubmit={(event) => {
-              event.preventDefault();
-              const objective = String(new FormData(event.currentTarget).get("goal")).trim();
-              void task.run(() => app.call("thread/goal", { key, objective }));
-            }}
-          >
+          <Form className="goal" onSubmit={() => task.run(() => app.call("thread/goal", { key, objective: objective.trim() }))}>
             <TextField
-              key={work.goal?.objective}
               label={t("work.goal")}
               hint={work.goal?.status}
-              name="goal"
               dir="auto"
-              defaultValue={work.goal?.objective}
+              value={objective}
+ onChange={({ target }) => setTyped(target.value)}
               readOnly={!can.includes("goal")}
             />
             {can.includes("goal") && <Button type="submit">{t("work.setGoal")}</Button>}
-          </form>
+          </Form>
         )}
         <Section title={t("work.tasks")}>
           {work.tasks.map(({ id, description, status }) => {
@@ -118,7 +119,11 @@ export function WorkDialog({ link, onClose }: { link: ThreadLink; onClose(): voi
             <Fold key={id} {...LOOKS[status]} label={description} aside={t(`work.status.${status}`)}>
               <DelegateTranscript threadKey={key} ns={ns} />
               {status === "running" && can.includes("stop-delegate") && (
-                <Button size="small" variant="danger" onClick={() => task.run(() => app.call("thread/stopDelegate", { key, id }))}>
+                <Button
+                  size="small"
+                  variant="danger"
+                  onClick={() => task.run(() => app.call("thread/stopDelegate", { key, id }))}
+                >
                   {t("work.stopDelegate")}
                 </Button>
               )}

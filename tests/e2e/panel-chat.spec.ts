@@ -130,7 +130,9 @@ test("a tool is one row that opens, and an approval is answered in place", async
     await logOf(panel).locator("summary", { hasText: "count_words" }).click();
     await expect(logOf(panel)).toContainText('"words": 3');
     await expectAccessible(panel.page);
-    await logOf(panel).getByRole("button", { name: /^(Approve|Allow)/ }).click();
+    await logOf(panel)
+      .getByRole("button", { name: /^(Approve|Allow)/ })
+      .click();
     await expect(logOf(panel)).toContainText("The die shows");
   } finally {
     await demo.dispose();
@@ -152,7 +154,9 @@ test("wheeling up stops the follow, and nothing moves as the reply grows", async
   await logOf(panel).hover();
   await panel.page.mouse.wheel(0, -100);
   await expect(line(60)).not.toBeInViewport();
-  await expect.poll(() => logOf(panel).evaluate((log) => log.scrollHeight - log.clientHeight - log.scrollTop)).toBe(100);
+  await expect
+    .poll(() => logOf(panel).evaluate((log) => log.scrollHeight - log.clientHeight - log.scrollTop))
+    .toBe(100);
   const before = await line(50).boundingBox();
   await write(61, 90);
   expect(await line(50).boundingBox()).toEqual(before);

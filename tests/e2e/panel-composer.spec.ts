@@ -99,7 +99,10 @@ test("a file past the limit is refused at once", async ({ sidewire }) => {
   await expect(chipsOf(panel)).toHaveCount(0);
 });
 
-test("the model and system prompt are set before the first message, and changed after it", async ({ sidewire, model }) => {
+test("the model and system prompt are set before the first message, and changed after it", async ({
+  sidewire,
+  model,
+}) => {
   const panel = await sidewire.panelInTab();
   await panel.page.getByLabel("Model").selectOption("other-model");
   await panel.page.getByLabel("System prompt").fill("Be brief.");

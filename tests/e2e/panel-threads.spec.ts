@@ -4,7 +4,10 @@ import { choose, converse, expectAccessible } from "../support/panel.ts";
 
 const rowsOf = (panel) => panel.page.locator(".thread-row");
 
-test("the first run says how to begin, and turns into a chat once there is a connection", async ({ sidewire, model }) => {
+test("the first run says how to begin, and turns into a chat once there is a connection", async ({
+  sidewire,
+  model,
+}) => {
   const panel = await sidewire.panelInTab({ width: 320, height: 600 });
   await expect(panel.page.getByRole("heading", { level: 1 })).toBeVisible();
   await expectAccessible(panel.page);
@@ -16,7 +19,8 @@ test("threads are switched, renamed, archived and deleted", async ({ sidewire, m
   await sidewire.addModel(model);
   const panel = await sidewire.panelInTab();
   const { page } = panel;
-  const act = (title, item) => choose(rowsOf(panel).filter({ hasText: title }).getByRole("button", { name: "Actions" }), item);
+  const act = (title, item) =>
+    choose(rowsOf(panel).filter({ hasText: title }).getByRole("button", { name: "Actions" }), item);
   await converse(panel, "apples");
   await page.keyboard.press("Control+o");
   await converse(panel, "pears");
@@ -56,7 +60,10 @@ test("an exported thread can be imported, and another file is refused", async ({
     return readFileSync(await (await saving).path());
   };
   const importFile = (buffer) =>
-    page.getByRole("dialog").locator("input[type=file]").setInputFiles({ name: "t.json", mimeType: "application/json", buffer });
+    page
+      .getByRole("dialog")
+      .locator("input[type=file]")
+      .setInputFiles({ name: "t.json", mimeType: "application/json", buffer });
   await converse(panel, "keep this 🍐");
   expect(String(await exported("Export as Markdown"))).toContain("Reply to keep this 🍐");
   const json = await exported("Export as JSON");

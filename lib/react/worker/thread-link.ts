@@ -58,7 +58,12 @@ export class ThreadLink {
     this.window = new Cell(at ? windowAround(at) : ns === MAIN_NS ? FIRST_WINDOW : { ...FIRST_WINDOW, ns });
     this.target = new Cell(at);
     const initial = created ? { ...UNSEEN, fresh: true, loading: false } : UNSEEN;
-    this.#link = open(THREAD_PORT_PREFIX + key, initial, this.#context(), created);
+    this.#link = open(THREAD_PORT_PREFIX + key, {
+      initial,
+      context: this.#context(),
+      unreachable: (view, problem) => ({ ...view, link: { status: "stopped", problem } }),
+      after: created,
+    });
     this.ready = this.#link.ready;
     this.view = this.#link;
     this.call = this.#link.call;
@@ -100,6 +105,6 @@ export class ThreadLink {
   async close(): Promise<void> {
     this.setVisible(false);
     await this.#offers;
-    await this.#link.close();
+    this.#link.close();
   }
 }

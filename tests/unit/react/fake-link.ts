@@ -6,7 +6,7 @@ import { ThreadLink } from "../../../lib/react/worker/thread-link.ts";
 export function scriptedThread() {
   const calls = [];
   let view;
-  const link = new ThreadLink((_name, initial) => {
+  const link = new ThreadLink((_name, { initial }) => {
     view = new Cell(initial);
     const call = (method, params) => new Promise((resolve, reject) => calls.push({ method, params, resolve, reject }));
     return { get: view.get, subscribe: view.subscribe, ready: Promise.resolve(), call, setContext() {}, close() {} };
