@@ -1,3 +1,4 @@
+import "../connections/connections.css";
 import { Welcome } from "../connections/welcome.tsx";
 import { Trouble } from "./trouble.tsx";
 

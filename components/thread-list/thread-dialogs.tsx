@@ -22,7 +22,7 @@ export function RenameDialog({ thread, onClose }: ThreadDialogProps) {
         required
         pattern=".*\S.*"
         value={title}
- onChange={({ target }) => setTitle(target.value)}
+        onChange={({ target }) => setTitle(target.value)}
         onFocus={({ target }) => target.select()}
       />
     </FormDialog>

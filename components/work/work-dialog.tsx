@@ -79,13 +79,16 @@ export function WorkDialog({ link, onClose }: { link: ThreadLink; onClose(): voi
         <Facts work={work} />
         {task.problem && <ProblemNotice role="alert" problem={task.problem} />}
         {(work.goal || can.includes("goal")) && (
-          <Form className="goal" onSubmit={() => task.run(() => app.call("thread/goal", { key, objective: objective.trim() }))}>
+          <Form
+            className="goal"
+            onSubmit={() => task.run(() => app.call("thread/goal", { key, objective: objective.trim() }))}
+          >
             <TextField
               label={t("work.goal")}
               hint={work.goal?.status}
               dir="auto"
               value={objective}
- onChange={({ target }) => setTyped(target.value)}
+              onChange={({ target }) => setTyped(target.value)}
               readOnly={!can.includes("goal")}
             />
             {can.includes("goal") && <Button type="submit">{t("work.setGoal")}</Button>}

@@ -3,6 +3,7 @@ import type { ExternalThreadProps } from "@assistant-ui/core/store";
 import type { ClientOutput } from "@assistant-ui/store";
 import type { UserMessage } from "../../model/message.ts";
 import { type InputResponse, openRequests, type RunState, type SendBehavior } from "../../model/run.ts";
+import { StatewireSendError } from "../../statewire/client/send-error.ts";
 import type { BranchMetadata, Command, ConvertedState, StopPayload } from "./types.ts";
 import { restoreDraft } from "./use-composer-storage.ts";
 import { toDraft, toUserMessage } from "./user-message.ts";
@@ -13,14 +14,19 @@ export type ActionContext = {
   readonly converted: ConvertedState;
   readonly stopPayload?: () => StopPayload;
   send(command: Command): Promise<unknown>;
-  /** Whether a failure proves that the host never took the command. */
-  refused(error: unknown): boolean;
   onError(error: Error): void;
 };
 
 type Queue = NonNullable<ExternalThreadProps["queue"]>;
 
 const branchOf = (message: ThreadMessage | undefined) => message?.metadata.custom.branch as BranchMetadata | undefined;
+
+/** Whether the host certainly has not taken the command. One that its user removed is not wanted back. */
+function wasRefused(error: unknown): boolean {
+  if (!(error instanceof StatewireSendError)) return false;
+  const { fate, cause } = error.failure;
+  return fate === "rejected" || (fate === "aborted" && cause !== "removed" && cause !== "unmount");
+}
 
 /** What assistant-ui's composer and message actions mean in the runs dialect. */
 export class ThreadActions {
@@ -30,22 +36,20 @@ export class ThreadActions {
     this.#latest = latest;
   }
 
-  readonly enqueue = (message: AppendMessage) => this.#add(message, "queue");
-  readonly steer = (message: AppendMessage) => this.#add(message, "steer");
-
-  readonly move: Queue["move"] = (messageId, { lane, ...placement }) => {
-    const behavior = lane ?? this.#laneOf(messageId);
-    this.#dispatch({ type: "run/send", runId: this.#runId(), behavior, messageId, ...placement });
+  readonly queue: Omit<Queue, "items" | "steerItems"> = {
+    enqueue: (message) => this.#add(message, "queue"),
+    steer: (message) => this.#add(message, "steer"),
+    move: (messageId, { lane, ...placement }) => {
+      const behavior = lane ?? this.#laneOf(messageId);
+      this.#dispatch({ type: "run/send", runId: this.#runId(), behavior, messageId, ...placement });
+    },
+    // A host replaces the queued message that has the same id.
+    edit: (id, content) => {
+      const replacement = { message: toUserMessage(id, content), runAnchorMessageId: this.#headId() };
+      this.#dispatch({ type: "run/send", runId: this.#runId(), behavior: this.#laneOf(id), ...replacement });
+    },
+    remove: (messageId) => this.#dispatch({ type: "run/dequeue", runId: this.#runId(), messageId }),
   };
-
-  /** A host replaces the queued message that has the same id. */
-  readonly editQueued: Queue["edit"] = (id, content) => {
-    const message = toUserMessage(id, content);
-    const runAnchorMessageId = this.#headId();
-    this.#dispatch({ type: "run/send", runId: this.#runId(), behavior: this.#laneOf(id), message, runAnchorMessageId });
-  };
-
-  readonly remove = (messageId: string) => this.#dispatch({ type: "run/dequeue", runId: this.#runId(), messageId });
 
   readonly edit = (content: AppendMessage): void => {
     const { sourceId } = content;
@@ -111,7 +115,7 @@ export class ThreadActions {
     this.#latest()
       .send(command)
       .catch((error) => {
-        if (this.#latest().refused(error)) onRefused?.();
+        if (wasRefused(error)) onRefused?.();
         this.#latest().onError(error);
       });
   }

@@ -60,7 +60,8 @@ export async function untilAnswered<Result>(call: () => Promise<Result>): Promis
 /** Earlier redials are the ordinary restart of a worker. */
 const TROUBLE_ATTEMPT = 5;
 
-function problemFrom(error: unknown): unknown {
+/** A failed command as a `ProblemError`. */
+export function problemFrom(error: unknown): unknown {
   if (!(error instanceof StatewireSendError)) return error;
   const { failure } = error;
   if (failure.fate === "lost" && failure.cause !== "unmount") return new PortLostError();
