@@ -24,7 +24,8 @@ export class Scroller {
   }
 
   /** A ref for the log, whose one child holds all its content. */
-  readonly attach = (log: HTMLElement): (() => void) => {
+  readonly attach = (log: HTMLElement | null): (() => void) | undefined => {
+    if (!log) return undefined;
     this.#log = log;
     const listening = new AbortController();
     const options = { signal: listening.signal, passive: true };
