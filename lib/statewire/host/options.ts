@@ -58,6 +58,8 @@ export type EngineOptions = SocketHostOptions &
 const POSITIVE = { wsInitTimeoutMs: 5000, clientIdleMs: 30 * DAY_MS };
 const COUNTS = { maxSubscribers: 1024, maxInflightCommands: 1024, streamQueueSize: 256, clientRecordLimit: 1024 };
 
+export const DEFAULT_LIMITS = { ...POSITIVE, ...COUNTS };
+
 const isPositive = (value: number) => Number.isFinite(value) && value > 0;
 
 function checked(name: string, value: number, valid: boolean, what: string): number {
@@ -67,7 +69,7 @@ function checked(name: string, value: number, valid: boolean, what: string): num
 
 /** The options with their defaults. Throws on a limit that makes no sense. */
 export function settingsOf(options: EngineOptions) {
-  const limits = { ...POSITIVE, ...COUNTS };
+  const limits = { ...DEFAULT_LIMITS };
   for (const name of Object.keys(limits) as (keyof typeof limits)[]) {
     const value = options[name] ?? limits[name];
     limits[name] =

@@ -50,29 +50,48 @@ export type SocketConnectOptions = {
   readonly onResumable?: (resume: Resumption | undefined) => void;
 };
 
-const UNAUTHORIZED: Fin = { reason: "unauthorized", message: "the first message must bring headers, in time" };
+export const NO_HEADERS: Fin = { reason: "unauthorized", message: "the first message must bring headers, in time" };
 
 export function finishSocket(socket: Socket, fin: Fin): void {
   socket.send(finPacket(fin));
   socket.close(closeCodeOf(fin));
 }
 
-function pipeOf(socket: Socket, queueSize: number): Pipe {
+/** Ask it before each packet whether the reader has fallen too far behind. */
+export function backlogWatch(socket: Socket, queueSize: number): () => boolean {
   let queued = 0;
-  return {
-    send: (packet) => socket.send(packet),
-    heartbeat: () => socket.send(WS_HEARTBEAT),
-    finish: (fin) => finishSocket(socket, fin),
-    isBacklogged() {
-      const bytes = socket.bufferedAmount ?? 0;
-      queued = bytes > 0 ? queued + 1 : 0;
-      return bytes > (queued > queueSize ? BACKLOG_BYTES : MAX_BACKLOG_BYTES);
-    },
+  return () => {
+    const bytes = socket.bufferedAmount ?? 0;
+    queued = bytes > 0 ? queued + 1 : 0;
+    return bytes > (queued > queueSize ? BACKLOG_BYTES : MAX_BACKLOG_BYTES);
   };
 }
 
+const pipeOf = (socket: Socket, queueSize: number): Pipe => ({
+  send: (packet) => socket.send(packet),
+  heartbeat: () => socket.send(WS_HEARTBEAT),
+  finish: (fin) => finishSocket(socket, fin),
+  isBacklogged: backlogWatch(socket, queueSize),
+});
+
 const lowerCased = (headers: Record<string, string>) =>
   Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+
+/** Its headers, under the upgrade's, and any frame that it holds; `undefined` if it brings no headers. */
+export function readFirstMessage(text: string, upgradeHeaders: Record<string, string> = {}) {
+  let first: Record<string, unknown>;
+  try {
+    first = parseObject(text, "the first message");
+  } catch {
+    return undefined;
+  }
+  const { headers, ...frame } = first;
+  if (!isRecord(headers) || !Object.values(headers).every(isString)) return undefined;
+  return {
+    headers: { ...lowerCased(headers as Record<string, string>), ...lowerCased(upgradeHeaders) },
+    frame: Object.keys(frame).length > 0 ? frame : undefined,
+  };
+}
 
 function resumptionOf({ lanes, view, contexts }: Attachment): Resumption | undefined {
   for (const { lane, ephemeral } of lanes.values()) if (ephemeral && lane.watermark > 0) return undefined;
@@ -110,9 +129,7 @@ export class SocketSession implements SocketConnection {
       void this.#open(async () => ({ auth, selection, authorizedAt: since }));
     } else if (authorized) this.link.end({ reason: "reconnect", code: "reauthorize" });
     else {
-      this.#cancelTimeout = core.settings.runtime.after(core.settings.wsInitTimeoutMs, () =>
-        this.link.end(UNAUTHORIZED),
-      );
+      this.#cancelTimeout = core.settings.runtime.after(core.settings.wsInitTimeoutMs, () => this.link.end(NO_HEADERS));
       this.link.onEnd(this.#cancelTimeout);
     }
   }
@@ -139,19 +156,10 @@ export class SocketSession implements SocketConnection {
   }
 
   #begin(text: string): void {
-    let first: Record<string, unknown>;
-    try {
-      first = parseObject(text, "the first message");
-    } catch {
-      first = {};
-    }
-    const { headers, ...frame } = first;
-    if (!isRecord(headers) || !Object.values(headers).every(isString)) this.link.end(UNAUTHORIZED);
-    else if (hasTooManyStatements(frame)) this.link.end(TOO_LARGE);
-    else {
-      const merged = { ...lowerCased(headers as Record<string, string>), ...lowerCased(this.#options.headers ?? {}) };
-      void this.#open(() => this.#authorize(merged), Object.keys(frame).length > 0 ? frame : undefined);
-    }
+    const first = readFirstMessage(text, this.#options.headers);
+    if (!first) this.link.end(NO_HEADERS);
+    else if (first.frame && hasTooManyStatements(first.frame)) this.link.end(TOO_LARGE);
+    else void this.#open(() => this.#authorize(first.headers), first.frame);
   }
 
   async #authorize(headers: Record<string, string>): Promise<Grant | undefined> {

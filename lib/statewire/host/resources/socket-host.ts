@@ -25,6 +25,8 @@ export type ResourceHostOptions = Omit<EngineOptions, keyof SocketHostPersistenc
   readonly protocol?: HostedProtocol;
   /** The main document's key. */
   readonly key?: readonly string[];
+  /** An attach has ended, and the resource has heard of it. */
+  readonly onDetach?: () => void;
 };
 
 /** An engine that serves a mounted resource, and unmounts it when disposed. */
@@ -37,7 +39,7 @@ export type SocketHost = Pick<HostEngine, keyof HostEngine> & {
 /** Mounts a host resource and serves it over any socket and over HTTP. */
 export function StatewireSocketHost(
   element: ResourceElement<HostTransport>,
-  { protocol = DEFAULT_OFFER, key, ...options }: ResourceHostOptions = {},
+  { protocol = DEFAULT_OFFER, key, onDetach, ...options }: ResourceHostOptions = {},
   persistence: SocketHostPersistence = {},
 ): SocketHost {
   const name = { protocol: protocol.name, key };
@@ -47,7 +49,10 @@ export function StatewireSocketHost(
       attach.include(document);
       return root.getValue().attaching?.(attach);
     },
-    detach: (attach) => root.getValue().detached?.(attach),
+    detach(attach) {
+      root.getValue().detached?.(attach);
+      onDetach?.();
+    },
     commands: (lane) => (lane === protocol.name ? handlersOf(root.getValue().commands as Commands) : undefined),
     validateContext: (...args) => root.getValue().validateContext?.(...args),
     contextChanged: (...args) => root.getValue().contextChanged?.(...args),

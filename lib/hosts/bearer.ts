@@ -1,0 +1,13 @@
+const digest = async (text: string) =>
+  new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text))).join();
+
+export type Gate = (ctx: { headers: Record<string, string> }) => Promise<void>;
+
+/** An `authorize` that admits only `Authorization: Bearer <token>`. Digests are compared, so timing tells nothing. */
+export function bearerGate(token: string): Gate {
+  return async ({ headers }) => {
+    const offered = /^bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1];
+    if (offered && (await digest(offered)) === (await digest(token))) return;
+    throw new Response("the token is missing or wrong", { status: 401 });
+  };
+}
