@@ -32,6 +32,7 @@ export default defineConfig({
         ? ["webRequest", "webRequestBlocking"]
         : ["declarativeNetRequestWithHostAccess", "offscreen"]),
     ],
+    optional_permissions: ["tabs"],
     host_permissions: LOOPBACK,
     optional_host_permissions: ["http://*/*", "https://*/*", "ws://*/*", "wss://*/*"],
     content_security_policy: { extension_pages: POLICY },
