@@ -1,4 +1,4 @@
 import { defineUnlistedScript } from "wxt/utils/define-unlisted-script";
 import { readPage } from "../lib/capture/page/read.ts";
 
-export default defineUnlistedScript(readPage);
+export default defineUnlistedScript({ main: () => readPage() });

@@ -15,7 +15,7 @@ type Pieces = readonly (Captured | ProblemError)[];
 /** Runs in the page, so it can use nothing from this module. */
 function linkIn(url: string | null): { title: string; url: string } {
   if (!url) return { title: document.title, url: location.href };
-  return { title: [...document.links].find(({ href }) => href === url)?.innerText.trim() ?? "", url };
+  return { title: [...document.links].find(({ href }) => href === url)?.textContent.trim() ?? "", url };
 }
 
 async function captureLink({ tabId, url }: PageSource): Promise<Captured> {
