@@ -88,11 +88,18 @@ export class ThreadHost {
     });
   }
 
-  /** Marks the live replies as interrupted and ends every attach. The store is not used once this resolves. */
+  /** Stores the live replies as interrupted, and ends every attach. The store is not used once this resolves. */
   async close(): Promise<void> {
+    const threads = [...this.#instances.values()].map(({ loaded }) => loaded?.thread);
+    await Promise.all(threads.map((thread) => thread?.interrupt()));
+    await this.abandon();
+  }
+
+  /** Closes without storing anything more, for a store that may be about to go. The next host sees a crash. */
+  async abandon(): Promise<void> {
     this.#closed = true;
-    await this.#turns.run(() => Promise.all([...this.#instances.keys()].map((id) => this.#unload(id))));
-    await this.list.dispose();
+    const unloads = [...this.#instances.keys()].map((id) => this.#unload(id));
+    await Promise.all([...unloads, this.list.dispose(), this.#turns.run(() => {})]);
   }
 
   readonly #openListing = (): Promise<Listing> => {
@@ -130,6 +137,7 @@ export class ThreadHost {
     signal.throwIfAborted();
     let row = listing.row(id);
     const thread = await Thread.load(id, { store, agent, listing, runtime: this.#runtime });
+    signal.throwIfAborted();
     const documents = new ThreadDocuments(thread, row?.title, this.#runtime);
     const relist = () => {
       if (row === listing.row(id)) return;

@@ -3,7 +3,7 @@ import { type Problem, ProblemError } from "../../model/problem.ts";
 import type { InputRequest } from "../../model/run.ts";
 import type { Capability, ThreadSettings } from "../../model/thread.ts";
 import type { Agent, Turn } from "../agent.ts";
-import { buildPrompt, estimateTokens } from "./prompt.ts";
+import { buildPrompt, estimateTokens, type Prompt } from "./prompt.ts";
 import { type Answer, readStream } from "./read-stream.ts";
 import { withRetries } from "./retry.ts";
 import type { Model, ModelSource } from "./source.ts";
@@ -13,6 +13,7 @@ import { type Tool, Toolbox } from "./tools.ts";
 const ASSUMED_CONTEXT_TOKENS = 128_000;
 const MAX_REPLY_TOKENS = 8192;
 const NO_TOOLS = /(not|n't) support(ed)?.{0,20}\b(tool|function)|\btool.{0,30}not supported/i;
+const NO_IMAGES = /image|vision|multi-?modal/i;
 
 export type ModelAgentOptions = {
   readonly models: ModelSource;
@@ -74,15 +75,17 @@ class ModelAgent implements Agent {
     throw new ProblemError("interrupted", `The agent stopped after ${maxSteps} rounds of tool calls.`);
   }
 
-  /** One response of the model. A request that was refused for its size or its tools is made again with less. */
+  /** One response of the model. A request that was refused for its size, tools or images is made again with less. */
   async #ask(model: Model, turn: Turn): Promise<Answer> {
     const limits = this.#limitsOf(model);
     const system = turn.settings.system ?? this.#options.system;
     const { specs } = this.#toolbox;
-    for (let { budgetTokens } = limits; ; ) {
+    let { budgetTokens } = limits;
+    let { images = true } = model;
+    for (;;) {
       const tools = limits.tools && specs.length > 0 ? specs : undefined;
       const fixedTokens = estimateTokens((system ?? "") + (tools ? JSON.stringify(tools) : ""));
-      const prompt = await buildPrompt(turn.reply(), turn.history(), model, budgetTokens - fixedTokens);
+      const prompt = await buildPrompt(turn.reply(), turn.history(), images, budgetTokens - fixedTokens);
       const tokens = prompt.tokens + fixedTokens;
       if (system) prompt.messages.unshift({ role: "system", content: system });
       const call = { prompt: prompt.messages, tools, abortSignal: turn.signal };
@@ -95,6 +98,8 @@ class ModelAgent implements Agent {
         const problem = error instanceof ProblemError ? error.problem : undefined;
         if (problem?.code === "context-exceeded" && prompt.shrinkable) budgetTokens = Math.floor(tokens * 0.6);
         else if (tools && NO_TOOLS.test(problem?.detail ?? "")) limits.tools = false;
+        // One picture that a model cannot take would otherwise fail every later message of its thread.
+        else if (hasImages(prompt) && NO_IMAGES.test(problem?.detail ?? "")) images = false;
         else throw error;
         continue;
       }
@@ -117,6 +122,9 @@ class ModelAgent implements Agent {
     return limits;
   }
 }
+
+const hasImages = ({ messages }: Prompt) =>
+  messages.some(({ role, content }) => role === "user" && content.some(({ type }) => type === "file"));
 
 /** Adds the notices that the reply does not have yet. */
 async function note(turn: Turn, notices: readonly Problem[]): Promise<void> {

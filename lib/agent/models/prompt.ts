@@ -5,11 +5,10 @@ import type {
   LanguageModelV4ToolResultPart,
   SharedV4ProviderOptions,
 } from "@ai-sdk/provider";
-import { base64 } from "@scure/base";
 import { capabilityFor } from "../../model/attachment.ts";
-import type { FilePart, Message, Part, ToolPart } from "../../model/message.ts";
+import type { Message, Part, ToolPart } from "../../model/message.ts";
 import type { Problem } from "../../model/problem.ts";
-import type { ModelTraits } from "./source.ts";
+import { base64Of, textOfBase64 } from "../file-data.ts";
 
 const IMAGE_TOKENS = 1500;
 const MESSAGE_TOKENS = 4;
@@ -42,7 +41,7 @@ export function estimateTokens(text: string): number {
 export async function buildPrompt(
   reply: Message,
   history: AsyncIterable<Message>,
-  traits: ModelTraits,
+  images: boolean,
   budgetTokens: number,
 ): Promise<Prompt> {
   const taken: Converted[] = [];
@@ -56,7 +55,7 @@ export async function buildPrompt(
   for await (const message of history) {
     if (message.role === "user") newest = newest === "ahead" ? "within" : newest;
     else if (newest === "within") newest = "behind";
-    const converted = convert(message, traits);
+    const converted = convert(message, images);
     turn.push(converted);
     turnTokens += converted.tokens;
     trimmed = newest === "behind" && tokens + turnTokens > budgetTokens;
@@ -80,7 +79,7 @@ export async function buildPrompt(
 /** A stored message never changes, so each is converted once, for models that see images and for those that do not. */
 const converted = { seeing: new WeakMap<Message, Converted>(), blind: new WeakMap<Message, Converted>() };
 
-function convert(message: Message, { images = true }: ModelTraits): Converted {
+function convert(message: Message, images: boolean): Converted {
   const cache = images ? converted.seeing : converted.blind;
   const result =
     cache.get(message) ?? (message.role === "user" ? userMessage(message, images) : assistantMessages(message));
@@ -96,10 +95,10 @@ function userMessage({ parts }: Message, images: boolean): Converted {
     if (part.type === "text") texts.push(part.text);
     if (part.type !== "file") continue;
     const name = part.filename ?? part.mediaType;
-    const data = base64Of(part);
+    const data = base64Of(part.url);
     const kind = data !== undefined && capabilityFor(part.mediaType);
     if (data !== undefined && kind === "text-files") {
-      texts.push(`<file name=${JSON.stringify(name)}>\n${new TextDecoder().decode(base64.decode(data))}\n</file>`);
+      texts.push(`<file name=${JSON.stringify(name)}>\n${textOfBase64(data)}\n</file>`);
     } else if (data !== undefined && kind === "images" && images) {
       files.push({ type: "file", mediaType: part.mediaType, data: { type: "data", data } });
     } else {
@@ -113,12 +112,6 @@ function userMessage({ parts }: Message, images: boolean): Converted {
     tokens: MESSAGE_TOKENS + estimateTokens(text) + IMAGE_TOKENS * files.length,
     unseen,
   };
-}
-
-/** Only bytes that the message itself holds: a URL is never handed on to be fetched. */
-function base64Of({ url }: FilePart): string | undefined {
-  const header = /^data:[^,]*;base64,/.exec(url)?.[0];
-  return header === undefined ? undefined : url.slice(header.length);
 }
 
 /** Each round of tool calls is an assistant's message and their results. Only the live reply keeps its reasoning. */

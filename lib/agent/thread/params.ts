@@ -1,6 +1,7 @@
 /** The parameters of a thread's commands, as they come from outside. */
 import { z } from "zod";
 import { LIMITS } from "../../model/limits.ts";
+import { base64Of } from "../file-data.ts";
 
 const id = z.string().min(1).max(256);
 const metadata = z.record(z.string(), z.unknown()).optional();
@@ -12,7 +13,7 @@ const text = z.object({ type: z.literal("text"), text: z.string(), metadata });
 const file = z.object({
   type: z.literal("file"),
   // The host fetches nothing, and has no model's server fetch anything either.
-  url: z.string().regex(/^data:[^,]*;base64,/, "a file must be a base64 data: URL"),
+  url: z.string().refine((url) => base64Of(url) !== undefined, "a file must be a base64 data: URL"),
   mediaType: z.string().min(1),
   filename: z.string().optional(),
   metadata,

@@ -71,12 +71,16 @@ export class Thread {
     return this.#steps.run(() => this.#commit((draft) => command(draft, params, capabilities), watermarks));
   }
 
-  /** Cuts off a live run, keeping its reply. Nothing is written once this has resolved. */
+  /** Cuts off a live run, and stores all that its reply has. */
+  interrupt(): Promise<void> {
+    return this.#steps.run(() => this.#turn && this.#endRun({ code: "interrupted" }));
+  }
+
+  /** Starts no further write, as in a crash. Resolves once the one under way is over. */
   close(): Promise<void> {
-    return this.#steps.run(async () => {
-      if (this.#turn) await this.#endRun({ code: "interrupted" });
-      this.#closed = true;
-    });
+    this.#closed = true;
+    this.#endTurn();
+    return this.#steps.run(() => {});
   }
 
   #draft(): Draft {
@@ -89,11 +93,11 @@ export class Thread {
     change: (draft: Draft) => Result,
     watermarks: readonly Watermark[] = [],
   ): Promise<Awaited<Result>> {
-    if (this.#closed) throw new ProblemError("thread-gone");
     const { listing } = this.#home;
     const draft = this.#draft();
     try {
       const result = await change(draft);
+      if (this.#closed) throw new ProblemError("thread-gone");
       const messages = [...draft.messages.values()];
       const moved = draft.starts || draft.run?.status !== this.snapshot.get().run?.status;
       const row = moved ? listing.following(newsOf(this.id, draft.run, messages)) : () => undefined;
@@ -112,7 +116,7 @@ export class Thread {
     const before = this.snapshot.get();
     this.transcript.put([...draft.messages.values()], draft.forks);
     this.#show({ run, settings, notice: this.#turn && before.notice, head: this.transcript.head });
-    if (starts) void this.#runTurn(settings, starts);
+    if (starts && !this.#closed) void this.#runTurn(settings, starts);
     if (settings.model !== before.settings.model || (before.run && !run)) this.#learnCapabilities();
   }
 

@@ -52,6 +52,17 @@ describe("a prompt", () => {
     expect(sent()).toEqual([{ role: "user", content: "f" }]);
   });
 
+  it("goes without a picture that the server refuses, and says which", async () => {
+    const { ask, sent, model } = await chat();
+    void model.next().then((turn) => turn.fail(400, "image_url is only supported by certain models"));
+    const { head } = await ask({ id: "a", role: "user", parts: [filePart("cat.png", "image/png", "x")] });
+    expect(model.turns[0].body.messages[0].content).toEqual([
+      { type: "image_url", image_url: { url: "data:image/png;base64,eA==" } },
+    ]);
+    expect(sent()[0].content).toBe("[cat.png was attached here, but you cannot see it.]");
+    expect(head.metadata.notices).toEqual([{ code: "attachment-unsupported", detail: "cat.png" }]);
+  });
+
   it("shrinks when a server of unknown size refuses it", async () => {
     const { ask, sent, model } = await chat();
     model.respond = (turn) =>

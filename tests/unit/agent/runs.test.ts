@@ -86,6 +86,11 @@ describe("sending", () => {
     ["run/enqueue", { message: userMessage("x", "x", { parts: [] }) }, "invalid-message"],
     ["run/enqueue", { message: userMessage("x", "x", { "~admit": 1 }) }, "invalid-message"],
     ["run/enqueue", { message: remote }, "invalid-message"],
+    [
+      "run/enqueue",
+      { message: { ...remote, parts: [{ ...remote.parts[0], url: "data:;base64,%%" }] } },
+      "invalid-message",
+    ],
     ["run/enqueue", { message: image }, "capability-missing"],
     ["run/enqueue", {}, "invalid-message"],
     ["run/enqueue", { messageId: "a" }, "already-dispatched"],
