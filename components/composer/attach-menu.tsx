@@ -2,6 +2,7 @@ import { Paperclip, Plus } from "lucide-react";
 import { useRef } from "react";
 import { t } from "#i18n";
 import { useOpenThread } from "../../lib/react/worker/thread-context.tsx";
+import { Capture } from "../capture/capture.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { attachFiles } from "./attach.ts";
 
@@ -10,11 +11,17 @@ export function AttachMenu() {
   const picker = useRef<HTMLInputElement>(null);
   return (
     <>
-      <Menu icon={Plus} label={t("composer.attach")}>
-        <MenuItem icon={Paperclip} onClick={() => picker.current?.click()}>
-          {t("composer.files")}
-        </MenuItem>
-      </Menu>
+      <Capture>
+        {(items) => (
+          <Menu icon={Plus} label={t("composer.attach")}>
+            <MenuItem icon={Paperclip} onClick={() => picker.current?.click()}>
+              {t("composer.files")}
+            </MenuItem>
+            <hr />
+            {items}
+          </Menu>
+        )}
+      </Capture>
       <input
         ref={picker}
         type="file"

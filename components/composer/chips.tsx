@@ -19,7 +19,7 @@ import { attempt } from "../panel/trouble.tsx";
 import { previewFile, usePicture } from "../thread/file-view.tsx";
 import { IconButton } from "../ui/button.tsx";
 
-const ICONS: Record<Attachment["kind"], LucideIcon> = {
+export const ICONS: Record<Attachment["kind"], LucideIcon> = {
   selection: TextQuote,
   link: Link,
   image: Image,

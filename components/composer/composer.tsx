@@ -1,5 +1,5 @@
 import "./composer.css";
-import { ComposerPrimitive, useAui } from "@assistant-ui/react";
+import { useAui } from "@assistant-ui/react";
 import { ArrowUp, Square } from "lucide-react";
 import { t } from "#i18n";
 import type { SendBehavior } from "../../lib/model/run.ts";
@@ -38,13 +38,16 @@ export function Composer() {
     attempt(draft.send(offers[behavior] ? behavior : "queue"));
   };
 
+  const stop = () => {
+    aui.thread.cancelRun();
+    focusComposer();
+  };
+
   return (
     <Form
       className="composer"
       onSubmit={() => send("queue")}
-      onKeyDown={({ key, ctrlKey, metaKey }) =>
-        key === "." && (ctrlKey || metaKey) && running && aui.thread.cancelRun()
-      }
+      onKeyDown={({ key, ctrlKey, metaKey }) => key === "." && (ctrlKey || metaKey) && running && stop()}
     >
       <Chips />
       <ComposerInput placeholder={t(live ? "composer.hintLive" : "composer.hint")} onSend={send} />
@@ -63,9 +66,13 @@ export function Composer() {
           </Button>
         )}
         {running && (
-          <ComposerPrimitive.Cancel asChild onClick={focusComposer}>
-            <IconButton className="round stop" variant="secondary" icon={Square} label={t("composer.stop")} />
-          </ComposerPrimitive.Cancel>
+          <IconButton
+            className="round stop"
+            variant="secondary"
+            icon={Square}
+            label={t("composer.stop")}
+            onClick={stop}
+          />
         )}
         <IconButton
           className="round"

@@ -1,5 +1,4 @@
 import "./panel.css";
-import { ThreadPrimitive } from "@assistant-ui/react";
 import { useWatch } from "../../lib/react/use-watch.ts";
 import { shownThread } from "../../lib/react/worker/navigation.ts";
 import { ThreadProvider, useThread } from "../../lib/react/worker/thread-context.tsx";
@@ -30,7 +29,7 @@ export function Panel() {
   return (
     <>
       <ThreadProvider key={thread.link.key} thread={thread} onError={reportError}>
-        <ThreadPrimitive.Root className="panel">
+        <div className="panel">
           <Header />
           <main>
             <Conversation />
@@ -43,7 +42,7 @@ export function Panel() {
             </div>
             <DropZone />
           </main>
-        </ThreadPrimitive.Root>
+        </div>
       </ThreadProvider>
       <Dialogs />
     </>

@@ -9,7 +9,6 @@ function Marked({ text, query }: { text: string; query: string }) {
   const words = query.match(/[\p{L}\p{N}]+/gu);
   if (!words) return text;
   const pieces = text.split(new RegExp(`(${words.join("|")})`, "iu"));
-  // biome-ignore lint/suspicious/noArrayIndexKey: a piece has no identity but its place
   return pieces.map((piece, index) => (index % 2 ? <mark key={index}>{piece}</mark> : piece));
 }
 

@@ -1,5 +1,5 @@
 import "./thread.css";
-import { ThreadPrimitive } from "@assistant-ui/react";
+import { ThreadPrimitiveMessages } from "@assistant-ui/core/react";
 import { ArrowDown } from "lucide-react";
 import { useEffect, useState } from "react";
 import { t } from "#i18n";
@@ -58,19 +58,19 @@ export function Conversation() {
   useEffect(() => draft.sent.subscribe(scroller.follow), [draft, scroller]);
   return (
     <div className="conversation">
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <div
         ref={scroller.attach}
         className="log"
         role="log"
         aria-label={t("thread.log")}
         aria-busy={running}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
       >
         <div className="log-content">
           <Edge side="before" />
           <Empty />
-          <ThreadPrimitive.Messages>{renderMessage}</ThreadPrimitive.Messages>
+          <ThreadPrimitiveMessages>{renderMessage}</ThreadPrimitiveMessages>
           <Edge side="after" />
           <Requests />
         </div>

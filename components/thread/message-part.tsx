@@ -1,6 +1,7 @@
 import "./parts.css";
-import { useAuiState } from "@assistant-ui/react";
+import { PartByIndexProvider, useAuiState } from "@assistant-ui/react";
 import { Brain, Info } from "lucide-react";
+import { memo } from "react";
 import { t } from "#i18n";
 import type { ToolPart } from "../../lib/model/message.ts";
 import { useThread } from "../../lib/react/worker/thread-context.tsx";
@@ -10,9 +11,8 @@ import { Fold } from "./fold.tsx";
 import { ToolRow } from "./tool-row.tsx";
 
 /** The store has a live reply only as of its last change of shape, so its text comes from the link. */
-function Prose() {
+function Prose({ index }: { index: number }) {
   const messageId = useAuiState(({ message }) => (message.status?.type === "running" ? message.id : undefined));
-  const index = useAuiState(({ part }) => ("id" in part ? Number(part.id) : Number.NaN));
   const stored = useAuiState(({ part }) => ("text" in part ? part.text : ""));
   const streaming = useAuiState(({ part }) => part.status.type === "running");
   const text = useThread(({ messages }) => {
@@ -22,17 +22,17 @@ function Prose() {
   return <Markdown text={text} streaming={streaming} />;
 }
 
-export function MessagePart() {
+function PartContent({ index }: { index: number }) {
   const part = useAuiState((state) => state.part);
   const user = useAuiState(({ message }) => message.role === "user");
   const running = part.status.type === "running";
   switch (part.type) {
     case "text":
-      return user ? <p className="plain-text">{part.text}</p> : <Prose />;
+      return user ? <p className="plain-text">{part.text}</p> : <Prose index={index} />;
     case "reasoning":
       return (
         <Fold icon={Brain} label={t(running ? "thread.thinking" : "thread.reasoning")}>
-          <Prose />
+          <Prose index={index} />
         </Fold>
       );
     case "data":
@@ -49,3 +49,11 @@ export function MessagePart() {
       return null;
   }
 }
+
+export const MessagePart = memo(function MessagePart({ index }: { index: number }) {
+  return (
+    <PartByIndexProvider index={index}>
+      <PartContent index={index} />
+    </PartByIndexProvider>
+  );
+});

@@ -1,5 +1,5 @@
 import "./message.css";
-import { MessagePrimitive, useAuiState } from "@assistant-ui/react";
+import { useAuiState } from "@assistant-ui/react";
 import { t } from "#i18n";
 import type { MessageMetadata } from "../../lib/model/message.ts";
 import { Boundary } from "../panel/boundary.tsx";
@@ -9,8 +9,6 @@ import { MessageActions } from "./message-actions.tsx";
 import { MessagePart } from "./message-part.tsx";
 
 const Reviser = onDemand(async () => (await import("./reviser.tsx")).Reviser);
-
-const renderPart = () => <MessagePart />;
 
 function Notices() {
   const notices = useAuiState(({ message }) => (message.metadata.custom as MessageMetadata).notices);
@@ -34,9 +32,12 @@ function Ending() {
 
 export function MessageContent() {
   const role = useAuiState(({ message }) => message.role);
+  const count = useAuiState(({ message }) => message.parts.length);
   return (
     <article data-role={role} aria-label={t(role === "user" ? "thread.you" : "thread.agent")}>
-      <MessagePrimitive.Parts>{renderPart}</MessagePrimitive.Parts>
+      {Array.from({ length: count }, (_, index) => (
+        <MessagePart key={index} index={index} />
+      ))}
     </article>
   );
 }

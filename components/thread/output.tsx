@@ -50,7 +50,6 @@ export function Output({ title, text, diff }: OutputProps) {
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         <pre tabIndex={0}>
           {spans.map((span, index) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: a span has no identity but its place
             <span key={index} className={span.className}>
               {span.text}
             </span>

@@ -1,11 +1,11 @@
 import "./status.css";
-import { ComposerPrimitive } from "@assistant-ui/react";
+import { useComposerResume } from "@assistant-ui/core/react";
 import { Play } from "lucide-react";
 import { t } from "#i18n";
 import { type Problem, problemOfRun } from "../../lib/model/problem.ts";
 import { openRequests, type RunState } from "../../lib/model/run.ts";
 import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
-import { showOptions } from "../panel/commands.tsx";
+import { focusComposer, showOptions } from "../panel/commands.tsx";
 import { attempt } from "../panel/trouble.tsx";
 import { Button } from "../ui/button.tsx";
 import { problemText } from "../ui/problem.tsx";
@@ -37,6 +37,7 @@ function runStateOf(run: RunState | undefined): keyof typeof RUN_TONES {
 /** One line for the connection and the run, and under it what is wrong and what to do. */
 export function Status() {
   const { link } = useOpenThread();
+  const { resume } = useComposerResume();
   const name = useConnection()?.name;
   const linkState = useThread((view) => view.link);
   const notice = useThread((view) => view.notice);
@@ -84,11 +85,16 @@ export function Status() {
           </Button>
         )}
         {parked && can.includes("continue") && (
-          <ComposerPrimitive.Resume asChild>
-            <Button size="small" icon={Play}>
-              {t("thread.continue")}
-            </Button>
-          </ComposerPrimitive.Resume>
+          <Button
+            onClick={() => {
+              resume();
+              focusComposer();
+            }}
+            size="small"
+            icon={Play}
+          >
+            {t("thread.continue")}
+          </Button>
         )}
       </div>
     </div>

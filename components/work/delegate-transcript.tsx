@@ -1,4 +1,4 @@
-import { ThreadPrimitive } from "@assistant-ui/react";
+import { ThreadPrimitiveMessages } from "@assistant-ui/core/react";
 import { useEffect, useState } from "react";
 import { t } from "#i18n";
 import { MAX_WINDOW_SIDE, type ThreadKey } from "../../lib/model/thread.ts";
@@ -25,7 +25,7 @@ function Messages() {
           {t("work.earlier")}
         </Button>
       )}
-      <ThreadPrimitive.Messages>{renderMessage}</ThreadPrimitive.Messages>
+      <ThreadPrimitiveMessages>{renderMessage}</ThreadPrimitiveMessages>
     </div>
   );
 }

@@ -14,7 +14,6 @@ const PAGE_BYTES = 16_000;
 export function JobLog({ threadKey: key, job: { id, command, status } }: { threadKey: ThreadKey; job: Job }) {
   const [asked, ask] = useState({ bytes: PAGE_BYTES });
   const { value, problem } = useQuery(
-    // biome-ignore lint/correctness/useExhaustiveDependencies: a job that has ended has more output
     useCallback(() => app.call("thread/jobOutput", { key, id, ...asked }), [key, id, asked, status]),
   );
   return (

@@ -42,7 +42,7 @@ retry: Retry now
 shortened: Start only
 continue: Continue
 greeting: What are we working on?
-greetingHint: Whatever you write is kept until it is delivered, even offline.
+greetingHint: Ask anything, or use + to add the page you are on.
 connection: Connection
 folder: Folder
 folderHint: Where the agent works

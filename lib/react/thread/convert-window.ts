@@ -71,20 +71,20 @@ function convertTool(part: ToolPart): ToolCallMessagePart {
   };
 }
 
-function convertPart(part: Part, index: number): ThreadAssistantMessagePart {
+function convertPart(part: Part): ThreadAssistantMessagePart {
   if (part.type === "tool") return convertTool(part);
   if (part.type === "file") return toFilePart(part);
   const title = part.metadata?.housekeeping;
   if (title) return { type: "data", name: "housekeeping", data: { title, text: part.text } };
   const status = part.state && ({ type: part.state === "streaming" ? "running" : "complete" } as const);
-  return { type: part.type, id: String(index), text: part.text, ...(status && { status }) };
+  return { type: part.type, text: part.text, ...(status && { status }) };
 }
 
 function convertMessage(source: Source, phase: Phase): ThreadMessage {
   const known = messages.get(source);
   if (known?.phase === phase) return known.message;
-  const content = source.parts.map((part, index) => {
-    if (!parts.has(part)) parts.set(part, convertPart(part, index));
+  const content = source.parts.map((part) => {
+    if (!parts.has(part)) parts.set(part, convertPart(part));
     return parts.get(part);
   });
   const error = "error" in source ? source.error : undefined;
