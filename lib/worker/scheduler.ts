@@ -65,7 +65,8 @@ export class Scheduler {
     for (const thread of threads) {
       const { tether } = thread;
       // To close a local thread's link would end its run, and to keep it takes no socket.
-      const essential = thread.users.size > 0 || (server.driver.local && thread.busy);
+      const runsHere = server.driver.local && thread.busy && !tether.parked && !tether.expired("patience");
+      const essential = thread.users.size > 0 || runsHere;
       if (!thread.attachable) tether.close();
       else if (!essential) background.push(thread);
       else if (tether.tied.get()) tether.linger(false);

@@ -1,0 +1,169 @@
+import { expect, test } from "vitest";
+import { textOf } from "../../../lib/model/message.ts";
+import { Cell } from "../../../lib/model/watchable.ts";
+import { message, range } from "../../support/store.ts";
+import { browser, HOST, MODEL, until } from "../../support/worker.ts";
+
+const LIST = { threads: { limit: 50, archived: false } };
+const history = (count) =>
+  range(1, count).map((seq) => message(seq, undefined, { role: seq % 2 ? "user" : "assistant" }));
+
+/** A thread that was made on the host by someone else. */
+async function withHistory(count) {
+  const rig = await browser();
+  await rig.server.host.restore("old", { title: "Old", settings: {}, messages: history(count) });
+  const { app, id } = await rig.connected();
+  await rig.eventually(() => app.state.threads.length === 1);
+  return { rig, app, id, key: `${id}/old` };
+}
+
+async function exported(app, key, format) {
+  let [file, next] = ["", undefined];
+  do {
+    const piece = await app.call("thread/export", { key, format, next });
+    [file, next] = [file + piece.text, piece.next];
+  } while (next);
+  return file;
+}
+
+/** A host with a list that the test writes, which gives threads its own ids and can do nothing to them. */
+function bareHost() {
+  const link = { link: new Cell({ status: "connected" }), reconnect() {} };
+  const state = new Cell({ status: "ready", runs: [], headId: null, capabilities: ["send"], settings: {} });
+  const host = { threads: new Cell({ rows: [] }), opened: [] };
+  const window = () => ({ content: new Cell({ messages: [], more: {} }), move() {} });
+  const open = (thread) => host.opened.push(thread) && { ...link, state, window, actions: {} };
+  const connect = () => ({ list: () => ({ ...link, threads: host.threads }), open, queries: {} });
+  const evener = { setup: ["folder"], capabilities: ["send"], probe: async ({ address }) => ({ address }), connect };
+  return { host, drivers: () => ({ evener }), input: { ...HOST, kind: "evener" } };
+}
+
+const listed = (id, fields) => ({ id, title: id, archived: false, updatedAt: 1, ...fields });
+
+test("a window slides back, and what it showed opens with no network", async () => {
+  const { rig, key } = await withHistory(100);
+  const panel = await rig.thread(key);
+  await until(() => !panel.state.loading);
+  expect(panel.texts).toHaveLength(20);
+  const older = { window: { ns: "main", before: 60 } };
+  panel.setContext(older);
+  await until(() => panel.texts.length === 60);
+  await rig.runtime.advance(1000);
+
+  rig.server.stop();
+  await rig.boot();
+  const offline = await rig.thread(key);
+  expect(offline.states[0]).toMatchObject({ loading: true, title: "Old", headId: "m100" });
+  expect(offline.texts).toHaveLength(20);
+  offline.setContext(older);
+  await until(() => offline.texts.length === 60);
+});
+
+test("rename, archive and delete reach the host, and a deleted thread leaves the index", async () => {
+  const { rig, app, key } = await withHistory(2);
+  await app.call("thread/open", { key });
+  await app.call("thread/rename", { key, title: " New\nname " });
+  await app.call("thread/archive", { key, archived: true });
+  expect(app.state.threads).toEqual([]);
+  app.setContext({ threads: { limit: 5, archived: true } });
+  await rig.eventually(() => app.state.threads[0]?.title === "New name");
+  await rig.runtime.advance(1000);
+  expect(await app.call("search", { query: "text" })).toHaveLength(2);
+
+  await app.call("thread/delete", { key });
+  expect(app.state.current).not.toBe(key);
+  await rig.runtime.advance(1000);
+  expect(await app.call("search", { query: "text" })).toEqual([]);
+  expect(app.state.threads).toEqual([]);
+});
+
+test("where the host cannot, they are done here and outlast its list", async () => {
+  const { host, drivers, input } = bareHost();
+  const rig = await browser({ drivers });
+  host.threads.set({ rows: ["a", "b", "c", "d"].map((id) => listed(id)) });
+  const { app, id } = await rig.connected(input);
+  await rig.eventually(() => app.state.threads.length === 4);
+  await app.call("thread/rename", { key: `${id}/a`, title: "Mine" });
+  await app.call("thread/archive", { key: `${id}/b`, archived: true });
+  await app.call("thread/delete", { key: `${id}/c` });
+
+  host.threads.set({ rows: ["a", "b", "c", "e"].map((id) => listed(id, { updatedAt: id === "a" ? 3 : 2 })) });
+  await rig.boot();
+  const next = await rig.app(LIST);
+  await rig.eventually(() => next.state.threads.map(({ title }) => title).join() === "Mine,e");
+  expect(next.state.moreThreads).toBe(false);
+});
+
+test("a thread keeps its key when its host names it, even if the list shows it first", async () => {
+  const { host, drivers, input } = bareHost();
+  const rig = await browser({ drivers });
+  const { app, key, panel } = await rig.connected(input);
+  await expect(panel.send("one")).rejects.toThrow("folder-missing");
+  await panel.call("draft/write", { by: "a", setup: { folder: "/src" } });
+  await panel.send("one");
+  const [thread] = host.opened;
+  expect(thread.outbox.entries[0].command).toEqual({ method: "thread/create", params: [{ folder: "/src" }] });
+  host.threads.set({ rows: [listed("named")] });
+  await rig.eventually(() => app.state.threads.length === 2);
+  await thread.adopt("named");
+  host.threads.set({ rows: [listed("named", { title: "Titled" })] });
+  await rig.eventually(() => app.state.threads[0].title === "Titled");
+  expect(app.state.threads).toMatchObject([{ id: key }]);
+  await rig.boot();
+  expect(host.opened.at(-1).id).toBe("named");
+});
+
+test("an address that is one thread opens that thread, with the draft", async () => {
+  const { host, drivers, input } = bareHost();
+  const rig = await browser({ drivers });
+  const { app, id, panel } = await rig.connected(input);
+  await panel.call("draft/write", { by: "a", text: "typed" });
+  host.threads.set({ single: true, rows: [listed("only")] });
+  await rig.eventually(() => app.state.current === `${id}/only`);
+  await app.call("thread/new", { key: `${id}/another` });
+  expect((await rig.thread(app.state.current)).state).toMatchObject({ fresh: false, draft: { text: "typed" } });
+});
+
+test("an export has the whole thread, and its import is searchable and continues on a model", async () => {
+  const { rig, app, key } = await withHistory(450);
+  expect(await exported(app, key, "markdown")).toMatch(
+    /^# Old\n\n## You\n\n> text 1\n\n## Assistant\n\ntext 2\n.*text 450\n$/s,
+  );
+  const json = await exported(app, key, "json");
+  expect(json).not.toContain(HOST.token);
+
+  const { id } = await app.call("connection/save", MODEL);
+  await app.call("thread/import", { text: `\ufeff${json.slice(0, 99)}`, last: false });
+  const [copy] = await app.call("thread/import", { text: json.slice(99), last: true });
+  expect(copy.startsWith(id)).toBe(true);
+  expect(await app.call("search", { query: "text 17" })).toContainEqual(expect.objectContaining({ thread: copy }));
+  await (await rig.thread(copy)).send("go on");
+  await rig.eventually(() => rig.agent.turn);
+  const seen = [];
+  for await (const earlier of rig.agent.turn.history()) seen.unshift(textOf(earlier));
+  expect(seen).toEqual([...history(450).map(textOf), "go on"]);
+});
+
+test("with no model connection an import can be read, and says why it takes no message", async () => {
+  const { rig, app, key } = await withHistory(4);
+  const [copy] = await app.call("thread/import", { text: await exported(app, key, "json"), last: true });
+  await rig.boot();
+  const panel = await rig.thread(copy);
+  expect(panel.texts).toEqual(history(4).map(textOf));
+  expect(panel.state).toMatchObject({ loading: false, title: "Old" });
+  await expect(panel.send("one")).rejects.toThrow("import-read-only");
+});
+
+test("offline, a thread that is only partly cached is not exported short", async () => {
+  const { rig, app, key } = await withHistory(30);
+  const panel = await rig.thread(key);
+  await until(() => !panel.state.loading);
+  await rig.runtime.advance(1000);
+  rig.server.stop();
+  await expect(exported(app, key, "json")).rejects.toThrow("unreachable");
+});
+
+test.each(["", "[]", '{"format":"sidewire-threads","version":2,"threads":[]}'])("%j is no import", async (text) => {
+  const { app } = await (await browser()).connected();
+  await expect(app.call("thread/import", { text, last: true })).rejects.toThrow("bad-import");
+});
