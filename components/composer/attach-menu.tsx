@@ -3,8 +3,11 @@ import { useRef } from "react";
 import { t } from "#i18n";
 import { useOpenThread } from "../../lib/react/worker/thread-context.tsx";
 import { Capture } from "../capture/capture.tsx";
+import { onDemand } from "../panel/on-demand.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { attachFiles } from "./attach.ts";
+
+const CaptureItems = onDemand(async () => (await import("../capture/capture-items.tsx")).CaptureItems);
 
 export function AttachMenu() {
   const { draft } = useOpenThread();
@@ -17,6 +20,8 @@ export function AttachMenu() {
             <MenuItem icon={Paperclip} onClick={() => picker.current?.click()}>
               {t("composer.files")}
             </MenuItem>
+            <hr />
+            <CaptureItems />
             <hr />
             {items}
           </Menu>

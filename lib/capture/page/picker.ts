@@ -24,7 +24,7 @@ function layer(name: keyof typeof STYLES): HTMLElement {
   return element;
 }
 
-function elementAt(root: DocumentOrShadowRoot, x: number, y: number, veil: Element): Element | undefined {
+function elementAt(root: Document | ShadowRoot, x: number, y: number, veil: Element): Element | undefined {
   const element = root.elementsFromPoint(x, y).find((found) => found !== veil && found.getRootNode() === root);
   return (element?.shadowRoot && elementAt(element.shadowRoot, x, y, veil)) ?? element;
 }
