@@ -49,6 +49,8 @@ const PROBLEM_CODES = [
   "import-read-only",
   "page-restricted",
   "page-permission",
+  "screenshot-permission",
+  "not-recording",
   "nothing-selected",
   "no-connection",
   "unsent-messages",

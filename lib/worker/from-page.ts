@@ -1,6 +1,6 @@
 /** What the context menu and the shortcuts do. They work with no view open, and with no thread or connection yet. */
 import type { CaptureKind, PageSource } from "../model/attachment.ts";
-import { type Problem, problemOf } from "../model/problem.ts";
+import { type Problem, ProblemError, problemOf } from "../model/problem.ts";
 import type { Core } from "./core.ts";
 import { addToDraft, keepInDraft } from "./threads/drafting.ts";
 import { offer } from "./threads/offers.ts";
@@ -15,7 +15,7 @@ export async function sendSelection({ env, threads, current }: Core, source: Pag
   // The thread that the menu named, even if another is current by the time the page has answered.
   const key = current.draftKey;
   const [selection] = await env.platform.capture("selection", source);
-  if (!selection) return { code: "nothing-selected" };
+  if (!selection || selection instanceof ProblemError) throw selection ?? new ProblemError("nothing-selected");
   const text = await selection.blob.text();
   return threads.use(key, async (thread) => {
     const { runs, headId, instanceId } = thread.state;

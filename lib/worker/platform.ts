@@ -1,5 +1,6 @@
 /** All that the worker's core asks of the browser. `browser/` supplies it, and so does a test. */
 import type { Captured, CaptureKind, PageSource } from "../model/attachment.ts";
+import type { ProblemError } from "../model/problem.ts";
 import type { Need } from "../model/view.ts";
 import type { Watchable } from "../model/watchable.ts";
 
@@ -23,8 +24,8 @@ export type Platform = {
   /** A second notification with a need's id replaces the first. */
   notify(need: Need): Promise<void>;
   withdraw(needId: string): void;
-  /** Fails with a `ProblemError` that says why the page cannot be read. */
-  capture(kind: CaptureKind, source: PageSource): Promise<readonly Captured[]>;
+  /** Fails with a `ProblemError` that says why the page cannot be read, or returns one for a missing piece. */
+  capture(kind: CaptureKind, source: PageSource): Promise<readonly (Captured | ProblemError)[]>;
   readonly recorder: {
     readonly tabs: Watchable<readonly number[]>;
     record(tabId: number, on: boolean): Promise<void>;

@@ -5,3 +5,5 @@ addSelection: Add selection to your message
 addLink: Add link to your message
 addImage: Add image to your message
 addPage: Add this page to your message
+addScreenshot: Add a screenshot to your message
+addElement: Point at an element…

@@ -1,6 +1,6 @@
 import browser, { type Menus, type Tabs } from "webextension-polyfill";
 import { t } from "#i18n";
-import type { CaptureKind, PageSource } from "../../model/attachment.ts";
+import type { PageSource } from "../../model/attachment.ts";
 import { problemOf } from "../../model/problem.ts";
 import type { MenuTarget } from "../platform.ts";
 import type { SidewireWorker } from "../worker.ts";
@@ -10,12 +10,16 @@ import { openPanel } from "./panel.ts";
 const SEND = "send-selection";
 const NAME_CHARS = 40;
 
+const ANYWHERE = ["page", "image", "link", "editable"] as const;
+
 const ADD_ITEMS = [
-  { id: "add-selection", kind: "selection", title: "menu.addSelection" },
-  { id: "add-link", kind: "link", title: "menu.addLink" },
-  { id: "add-image", kind: "image", title: "menu.addImage" },
-  { id: "add-page", kind: "page", title: "menu.addPage" },
-] as const satisfies { id: string; kind: CaptureKind & Menus.ContextType; title: string }[];
+  { kind: "selection", title: "menu.addSelection", contexts: ["selection"] },
+  { kind: "link", title: "menu.addLink", contexts: ["link"] },
+  { kind: "image", title: "menu.addImage", contexts: ["image"] },
+  { kind: "page", title: "menu.addPage", contexts: ["page"] },
+  { kind: "screenshot", title: "menu.addScreenshot", contexts: ANYWHERE },
+  { kind: "element", title: "menu.addElement", contexts: ANYWHERE },
+] as const;
 
 /** In a menu `&` marks an access key, and `%s` stands for the selection. */
 function label(name: string): string {
@@ -38,8 +42,9 @@ export function showTarget(target: MenuTarget): void {
   const create = async () => {
     await browser.contextMenus.removeAll();
     browser.contextMenus.create({ id: SEND, title, contexts: ["selection"] });
-    for (const item of ADD_ITEMS)
-      browser.contextMenus.create({ id: item.id, title: t(item.title), contexts: [item.kind] });
+    for (const item of ADD_ITEMS) {
+      browser.contextMenus.create({ id: `add-${item.kind}`, title: t(item.title), contexts: [...item.contexts] });
+    }
   };
   updating = updating.then(() => browser.contextMenus.update(SEND, { title })).catch(create);
 }
@@ -50,7 +55,7 @@ export async function runItem(
   info: Omit<Menus.OnClickData, "editable" | "modifiers">,
   tab: Tabs.Tab | undefined,
 ): Promise<void> {
-  const item = ADD_ITEMS.find(({ id }) => id === info.menuItemId);
+  const item = ADD_ITEMS.find(({ kind }) => `add-${kind}` === info.menuItemId);
   if (item) void openPanel(tab?.windowId);
   const source: PageSource = {
     tabId: tab?.id ?? browser.tabs.TAB_ID_NONE,

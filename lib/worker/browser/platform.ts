@@ -1,8 +1,7 @@
 import browser from "webextension-polyfill";
 import { t } from "#i18n";
-import { captureSelection } from "../../capture/selection.ts";
-import { ProblemError } from "../../model/problem.ts";
-import { Cell } from "../../model/watchable.ts";
+import { capture } from "../../capture/capture.ts";
+import { recorder } from "../../capture/recorder.ts";
 import type { Badge, Platform } from "../platform.ts";
 import { showTarget } from "./menu.ts";
 import { notify } from "./notifications.ts";
@@ -53,9 +52,6 @@ export const platform: Platform = {
   showTarget,
   notify,
   withdraw: (id) => void browser.notifications.clear(id),
-  async capture(kind, source) {
-    if (kind === "selection") return [await captureSelection(source)];
-    throw new ProblemError("unsupported");
-  },
-  recorder: { tabs: new Cell([]), record: () => Promise.reject(new ProblemError("unsupported")) },
+  capture,
+  recorder,
 };

@@ -1,4 +1,5 @@
 import browser from "webextension-polyfill";
+import { recorder } from "../../capture/recorder.ts";
 import { systemRuntime } from "../../io/runtime.ts";
 import { startPairing } from "../backends/hub/pairing.ts";
 import { bootWorker } from "../worker.ts";
@@ -33,6 +34,7 @@ export function start(): void {
   for (const event of [browser.runtime.onStartup, browser.alarms.onAlarm]) event.addListener(wake);
   for (const event of [browser.permissions.onAdded, browser.permissions.onRemoved]) event.addListener(wake);
   addEventListener("online", wake);
+  recorder.listen();
 
   browser.contextMenus.onClicked.addListener((info, tab) => runItem(booting, info, tab));
   browser.commands.onCommand.addListener((command, tab) =>

@@ -18,11 +18,15 @@ export function keepInDraft(thread: Thread, kind: Attachment["kind"], { name, bl
 }
 
 /** Adds each piece that the thread can take, and then names the first that it cannot. */
-export async function addToDraft(thread: Thread, kind: Attachment["kind"], pieces: readonly Captured[]): Promise<void> {
+export async function addToDraft(
+  thread: Thread,
+  kind: Attachment["kind"],
+  pieces: readonly (Captured | ProblemError)[],
+): Promise<void> {
   const results = await Promise.allSettled(
     pieces.map(async (piece) => {
-      if (thread.attachable || (thread.fresh && thread.server))
-        checkSupported(thread, mediaTypeOf(piece.blob), piece.name);
+      if (piece instanceof ProblemError) throw piece;
+      if (thread.server && !thread.row?.imported) checkSupported(thread, mediaTypeOf(piece.blob), piece.name);
       await keepInDraft(thread, kind, piece);
     }),
   );
