@@ -9,8 +9,6 @@ import { DIALECTS, TARGET_VERSION } from "./versions.ts";
 import type { Hello, Notification } from "./wire.ts";
 
 const RECONNECT = { firstMs: 250, maxMs: 5000 };
-/** A connection that ends sooner counts as a failure, so that a hub which drops each one is not hammered. */
-const STABLE_MS = 5000;
 
 export type AppwireOptions = {
   /** The hub's socket, such as `ws://127.0.0.1:9180/rpc`. */
@@ -138,9 +136,7 @@ export class AppwireClient {
     if (channel !== this.#channel) return;
     if (hello?.protocolVersion !== this.#version) return this.#fail(channel, { code: "wrong-server" });
     channel.notify("initialized");
-    this.#cancelTimer = this.#runtime.after(STABLE_MS, () => {
-      this.#failures = 0;
-    });
+    this.#failures = 0;
     this.#state.set({ status: "connected", hello });
   }
 

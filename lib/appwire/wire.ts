@@ -63,6 +63,7 @@ export type Turn = {
 };
 
 export type Queue = {
+  readonly revision?: number;
   readonly ids?: readonly string[];
   readonly clientMutationIds?: readonly string[];
   readonly texts?: readonly string[];
@@ -217,7 +218,7 @@ export type Notifications = {
   "evener/sandbox/escalation/requested": Escalation;
   "evener/sandbox/escalation/resolved": { readonly escalationId: string };
   "evener/attention/changed": {
-    readonly changed: readonly { threadId: string; askPending?: boolean; approvalPending?: boolean }[];
+    readonly changed: readonly { readonly threadId: string; readonly level: string }[];
   };
 };
 

@@ -11,7 +11,13 @@ import { HubThread } from "../support/hub-thread.ts";
 import { scratchFolder } from "../support/process.ts";
 
 const { EVENER_RPC_URL: url = "", EVENER_HUB_TOKEN: token, EVENER_MODEL_PORT: modelPort } = process.env;
-const connection = { id: "hub", kind: "evener", name: "Hub", address: url.replace(/^ws|\/rpc$/g, (part) => (part === "ws" ? "http" : "")), token };
+const connection = {
+  id: "hub",
+  kind: "evener",
+  name: "Hub",
+  address: url.replace(/^ws|\/rpc$/g, (part) => (part === "ws" ? "http" : "")),
+  token,
+};
 const DOT = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 
 const bearerDial = ({ token }) =>
@@ -129,7 +135,9 @@ describe.skipIf(!url || !token)("a real hub", () => {
       await thread.send("parked");
       await cutting("turn/steer", () => thread.send("steer", { behavior: "steer" }));
       await cutting("turn/cancelQueued", () => thread.ask("run/dequeue", { messageId: cancelled }));
-      await cutting("turn/promoteQueuedAsSteer", () => thread.ask("run/send", { messageId: promoted, behavior: "steer" }));
+      await cutting("turn/promoteQueuedAsSteer", () =>
+        thread.ask("run/send", { messageId: promoted, behavior: "steer" }),
+      );
       await expect.poll(() => thread.waiting).toEqual(["steer", "promoted", "parked"]);
       const second = model.next();
       call(first, "shell", { command: "true" });
@@ -151,7 +159,19 @@ describe.skipIf(!url || !token)("a real hub", () => {
       await reaches(thread, "stopped");
       await thread.ask("run/continue", {});
       await reaches(thread, "ready");
-      expect(thread.texts).toEqual(["first", "one", "Done.", "two", "Done."]);
+      expect(thread.texts).toEqual(["first", "one\n\ntwo", "Done."]);
+    });
+
+    test("keeps a message behind a steer that a stop parked", async () => {
+      const thread = await newThread();
+      await begin(thread);
+      await thread.send("steer", { behavior: "steer" });
+      await reaches(thread, "running");
+      await thread.stop();
+      await reaches(thread, "stopped");
+      await thread.send("later");
+      await reaches(thread, "ready");
+      expect(thread.texts).toEqual(["first", "steer", "later", "Done."]);
     });
 
     test("streams, runs tools, and shows the same once saved and resumed", async () => {
@@ -159,7 +179,9 @@ describe.skipIf(!url || !token)("a real hub", () => {
       writeFileSync(join(thread.folder, "notes.md"), "alpha\nbeta\n");
       const turn = await begin(thread);
       turn.reasoning("Let me see");
-      await expect.poll(() => thread.messages.at(-1).parts).toEqual([{ type: "reasoning", text: "Let me see", state: "streaming" }]);
+      await expect
+        .poll(() => thread.messages.at(-1).parts)
+        .toEqual([{ type: "reasoning", text: "Let me see", state: "streaming" }]);
       const second = model.next();
       call(turn, "shell", { command: "echo out; exit 3", purpose: "Check" });
       call(await second, "edit_file", { file_path: "notes.md", old_string: "beta", new_string: "gamma" });
@@ -190,13 +212,19 @@ describe.skipIf(!url || !token)("a real hub", () => {
       await reaches(thread, "ready");
       (await begin(thread, "second")).fail(400, "no such luck");
       await reaches(thread, "error");
-      expect(thread.messages.at(-1)).toMatchObject({ status: "failed", error: expect.stringContaining("no such luck") });
+      expect(thread.messages.at(-1)).toMatchObject({
+        status: "failed",
+        error: expect.stringContaining("no such luck"),
+      });
     });
 
     test("asks a question, and gets the answer", async () => {
       const thread = await newThread();
       const { threads } = thread.backend.list(thread.signal);
-      const options = [{ label: "Postgres", detail: "Big" }, { label: "SQLite", detail: "Small" }];
+      const options = [
+        { label: "Postgres", detail: "Big" },
+        { label: "SQLite", detail: "Small" },
+      ];
       call(await begin(thread), "ask_user", { questions: [{ header: "Database", question: "Which?", options }] });
       await reaches(thread, "input-required");
       await expect.poll(() => threads.get().rows.find(({ id }) => id === thread.id).activity).toBe("waiting");
@@ -223,16 +251,24 @@ describe.skipIf(!url || !token)("a real hub", () => {
     test("has tasks, a job's output and a delegate's transcript", async () => {
       const thread = await newThread();
       const [turn, second, third] = [await begin(thread), model.next(), model.next()];
-      call(turn, "task_list", { action: "append", tasks: [{ type: "verify", description: "Test it", prompt: "Test" }] });
+      call(turn, "task_list", {
+        action: "append",
+        tasks: [{ type: "verify", description: "Test it", prompt: "Test" }],
+      });
       call(await second, "shell", { command: "echo from the job", mode: "background" });
       call(await third, "delegate", { task: "Count the files" });
-      await expect.poll(() => thread.state.work).toMatchObject({
-        tasks: [{ description: "Test it" }],
-        jobs: [{ status: "done", exitCode: 0 }],
-        delegates: [{ description: "Count the files", status: "done" }],
-      });
+      await expect
+        .poll(() => thread.state.work)
+        .toMatchObject({
+          tasks: [{ description: "Test it" }],
+          jobs: [{ status: "done", exitCode: 0 }],
+          delegates: [{ description: "Count the files", status: "done" }],
+        });
       const { jobs, delegates } = thread.state.work;
-      expect(await thread.link.actions.jobOutput({ id: jobs[0].id, bytes: 4096 })).toEqual({ text: "from the job\n", earlier: "none" });
+      expect(await thread.link.actions.jobOutput({ id: jobs[0].id, bytes: 4096 })).toEqual({
+        text: "from the job\n",
+        earlier: "none",
+      });
       expect(tools(thread).at(-1).metadata.ns).toBe(delegates[0].ns);
       thread.window.move({ ns: delegates[0].ns, before: 20 });
       await expect.poll(() => thread.texts).toEqual([expect.stringContaining("Count the files"), "Done."]);

@@ -18,6 +18,7 @@ export async function startEvenerModel(port) {
   model.next = () => new Promise((resolve) => takers.push(resolve));
   model.answer = (turn) => reply(turn, "Done.");
   // A request without tools is the harness's own, such as a summary or a picture's description.
-  model.respond = (turn) => (turn.body.tools ? (takers.shift() ?? model.answer)(turn) : turn.text("A summary.").finish());
+  model.respond = (turn) =>
+    turn.body.tools ? (takers.shift() ?? model.answer)(turn) : turn.text("A summary.").finish();
   return model;
 }

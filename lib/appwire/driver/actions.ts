@@ -9,6 +9,7 @@ import { findMessage } from "../thread/window.ts";
 import type { Thread } from "../wire.ts";
 import { modelParams } from "./creation.ts";
 import { type Hub, SLOW } from "./hub.ts";
+import type { ListEdit } from "./list.ts";
 import type { Session, Snapshot } from "./session.ts";
 import { timelineOf } from "./state.ts";
 import type { WorkLists } from "./work.ts";
@@ -26,10 +27,10 @@ export type ActionParts = {
   /** The thread, once it has been read. */
   attached(): Promise<Attached & { readonly snapshot: Snapshot }>;
   resume(): Promise<void>;
-  deleted(ref: string): void;
+  edited(edit: ListEdit): void;
 };
 
-export function threadActions({ hub, attached, resume, deleted }: ActionParts): Partial<Async<ThreadActions>> {
+export function threadActions({ hub, attached, resume, edited }: ActionParts): Partial<Async<ThreadActions>> {
   type Context = Attached & { snapshot: Snapshot; dialect: Dialect; ref: string };
   const act =
     <Params, Result>(task: (params: Params, context: Context) => Promise<Result>) =>
@@ -48,6 +49,7 @@ export function threadActions({ hub, attached, resume, deleted }: ActionParts): 
     rename: act(async ({ title: name }, { ref, session }) => {
       await hub.request("evener/thread/name/set", { ref, name });
       session.confirm({ method: "evener/thread/name/changed", params: { name } });
+      edited({ ref, title: name });
     }),
     configure: act(async ({ model, effort }, context) => {
       const { thread, bootGeneration } = context.snapshot;
@@ -86,7 +88,7 @@ export function threadActions({ hub, attached, resume, deleted }: ActionParts): 
       if (wasLive) await hub.request("thread/shutdown", { ref });
       for (let polls = wasLive ? EXIT_POLLS : 0; ; polls--) {
         const skipped = (await dialect.delete(hub, ref)).skipped?.[0];
-        if (!skipped) return deleted(ref);
+        if (!skipped) return edited({ ref, isDeleted: true });
         if (polls === 0) throw new ProblemError("refused", skipped.reason);
         await delay(hub.runtime, EXIT_POLL_MS);
       }

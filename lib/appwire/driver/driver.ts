@@ -5,7 +5,7 @@ import { hubQueries } from "./actions.ts";
 import { Creator } from "./creation.ts";
 import { Hub, type HubEnvironment } from "./hub.ts";
 import { HubLink } from "./link.ts";
-import { followList } from "./list.ts";
+import { HubList, type ListEdit } from "./list.ts";
 import { SENDING } from "./state.ts";
 
 /** An Evener hub in the words of the one thread model. It uses nothing of a browser's. */
@@ -23,15 +23,11 @@ export function createHubDriver(environment: HubEnvironment): Driver<Outbox> {
 
     connect(connection, signal) {
       const hub = new Hub(connection, environment, signal);
-      const deletions = new Cell<string | undefined>(undefined);
-      const parts = {
-        hub,
-        creator: new Creator(hub),
-        fetch: environment.fetch,
-        deleted: (ref: string) => deletions.set(ref),
-      };
+      const edits = new Cell<ListEdit | undefined>(undefined);
+      const edited = (edit: ListEdit) => edits.set(edit);
+      const parts = { hub, creator: new Creator(hub), fetch: environment.fetch, edited };
       return {
-        list: (until) => followList(hub, deletions, AbortSignal.any([until, signal])),
+        list: (until) => new HubList(hub, edits, AbortSignal.any([until, signal])),
         open: (thread, until) => new HubLink(parts, thread, AbortSignal.any([until, signal])),
         queries: hubQueries(hub),
       };

@@ -1,5 +1,3 @@
-import { backoffMs } from "../../io/backoff.ts";
-import { delay } from "../../io/runtime.ts";
 import type { ThreadToOpen } from "../../model/backend.ts";
 import { INTENT_LANE, messageOf } from "../../model/intent.ts";
 import { ProblemError } from "../../model/problem.ts";
@@ -11,7 +9,6 @@ import { anyChange } from "./any-change.ts";
 import type { Creator, Survey } from "./creation.ts";
 import type { Hub } from "./hub.ts";
 import { intentOf, metaOf } from "./plan.ts";
-import { PACE } from "./sender.ts";
 
 export const creationIn = (outbox: Outbox): OutboxEntry | undefined =>
   outbox.entries.find((entry) => intentOf(entry).method === "thread/create");
@@ -53,7 +50,7 @@ export async function createSession(
       const isRefusal =
         error instanceof ProblemError || (error instanceof AppwireError && error.data.retryDisposition !== "automatic");
       const isHeld = isRefusal && !signal.aborted && (await holdAll(outbox, error));
-      if (!isHeld) await delay(hub.runtime, backoffMs(hub.runtime, PACE, ++failures), signal).catch(() => {});
+      if (!isHeld) await hub.pause(++failures, signal);
     }
   }
   return undefined;

@@ -1,4 +1,5 @@
-import type { Runtime } from "../../io/runtime.ts";
+import { backoffMs } from "../../io/backoff.ts";
+import { delay, type Runtime } from "../../io/runtime.ts";
 import type { Dial } from "../../io/socket.ts";
 import type { LinkState } from "../../model/connection.ts";
 import { Cell } from "../../model/watchable.ts";
@@ -9,6 +10,8 @@ import { toProblemError } from "../error.ts";
 import { diagnose, type HubAddress, type HubFetch, hubFetch, socketUrl } from "../http.ts";
 import { DIALECTS } from "../versions.ts";
 import type { Hello, Notification } from "../wire.ts";
+
+const PACE = { firstMs: 250, maxMs: 5000 };
 
 /** Starting a daemon, or having a model compact a thread, takes a hub longer than other requests. */
 export const SLOW = { timeoutMs: 5 * 60_000 };
@@ -64,6 +67,11 @@ export class Hub implements Rpc {
 
   request<Result>(method: string, params: object, options?: RequestOptions<Result>): Promise<Result> {
     return this.client.request(method, params, options);
+  }
+
+  /** The wait before trying again. It ends early with `signal`. */
+  pause(failures: number, signal: AbortSignal): Promise<void> {
+    return delay(this.runtime, backoffMs(this.runtime, PACE, failures), signal).catch(() => {});
   }
 
   /** Keeps the connection open until `signal`. */

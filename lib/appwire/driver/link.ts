@@ -13,6 +13,7 @@ import { anyChange } from "./any-change.ts";
 import type { Creator } from "./creation.ts";
 import { createSession, creationIn } from "./first-entry.ts";
 import { type Hub, SLOW } from "./hub.ts";
+import type { ListEdit } from "./list.ts";
 import { metaOf } from "./plan.ts";
 import { Sender } from "./sender.ts";
 import { Session, type Snapshot } from "./session.ts";
@@ -24,7 +25,7 @@ export type LinkParts = {
   readonly hub: Hub;
   readonly creator: Creator;
   readonly fetch: typeof fetch;
-  deleted(ref: string): void;
+  edited(edit: ListEdit): void;
 };
 
 /** One open thread: its session, its windows and its sender. */
@@ -36,20 +37,18 @@ export class HubLink implements ThreadLink {
   readonly #thread: ThreadToOpen<Outbox>;
   readonly #signal: AbortSignal;
   readonly #windows = new Set<HubWindow>();
-  /** What each instance became when it was resumed from here. A resume is not a clear. */
-  readonly #resumedAs = new Map<string, string>();
   #attached: (Attached & { readonly sender: Sender; readonly end: AbortController }) | undefined;
   /** The daemon and connection for which tasks and jobs were last listed. */
   #listedFor: readonly unknown[] = [];
 
   constructor(parts: LinkParts, thread: ThreadToOpen<Outbox>, signal: AbortSignal) {
-    const { hub, creator, deleted } = parts;
+    const { hub, creator, edited } = parts;
     this.#parts = parts;
     this.#thread = thread;
     this.#signal = signal;
     this.actions = threadActions({
       hub,
-      deleted,
+      edited,
       attached: () => this.#whenRead(),
       resume: () => this.#resumeForUser(),
     });
@@ -91,12 +90,8 @@ export class HubLink implements ThreadLink {
       if (id === undefined && !url.startsWith("data:")) throw new ProblemError("attachment-unsupported");
       return id === undefined ? (await fetch(url)).blob() : attachment(id);
     };
-    const isInstance = (id: string, { thread }: Snapshot) =>
-      id === thread.id || [id, this.#resumedAs.get(id)].includes(instanceOf(thread));
-    const sender = new Sender(
-      { hub, outbox, session, load, isInstance, resume: () => this.#resume(session) },
-      end.signal,
-    );
+    const sender = new Sender({ hub, outbox, session, load, resume: () => this.#resume(session) }, end.signal);
+    session.resumedAs = this.#attached?.session.resumedAs ?? session.resumedAs;
     this.#attached = { session, work, sender, end };
   }
 
@@ -142,7 +137,7 @@ export class HubLink implements ThreadLink {
   async #resume(session: Session): Promise<void> {
     const before = session.snapshot?.thread;
     const { thread } = await this.#parts.hub.request<{ thread: Thread }>("thread/resume", { ref: session.ref }, SLOW);
-    if (before) this.#resumedAs.set(instanceOf(before), instanceOf(thread));
+    if (before) session.resumedAs.set(instanceOf(before), instanceOf(thread));
     const { ref = session.ref } = thread.evener;
     if (ref === session.ref) return session.refresh();
     await this.#thread.adopt(ref);

@@ -1,17 +1,23 @@
 import type { ThreadList } from "../../model/backend.ts";
+import type { LinkState } from "../../model/connection.ts";
 import type { ListedThread } from "../../model/thread.ts";
-import { Cell } from "../../model/watchable.ts";
+import { Cell, type Watchable } from "../../model/watchable.ts";
 import { reuse } from "../thread/reuse.ts";
 import { rowOf } from "../thread/summary.ts";
-import type { Thread } from "../wire.ts";
+import type { Notification, ReadResult, Thread } from "../wire.ts";
 import type { Hub } from "./hub.ts";
 import { refresher } from "./refresher.ts";
 
 const PAGE_ROWS = 100;
 const REST_MS = 500;
 const RETRY_MS = 5000;
+/** A hub's list can take a minute to learn a new name. */
+const NAME_LAG_MS = 90_000;
 
 type Page = { readonly data: readonly Thread[] | null; readonly nextCursor?: string };
+
+/** What was just done to a thread from here. */
+export type ListEdit = { readonly ref: string } & ({ readonly title: string } | { readonly isDeleted: true });
 
 /** The newest sessions. */
 export async function recentThreads(hub: Hub): Promise<readonly Thread[]> {
@@ -33,65 +39,96 @@ async function allThreads(hub: Hub): Promise<readonly Thread[]> {
 }
 
 /** Reads the whole list once on each connection, and after that only its newest rows. */
-export function followList(hub: Hub, deletions: Cell<string | undefined>, signal: AbortSignal): ThreadList {
-  const threads = new Cell<{ rows: readonly ListedThread[] } | undefined>(undefined);
-  const waiting = new Set<string>();
-  let isWhole = false;
-  let cancelRetry = () => {};
+export class HubList implements ThreadList {
+  readonly threads = new Cell<{ rows: readonly ListedThread[] } | undefined>(undefined);
+  readonly link: Watchable<LinkState>;
+  readonly reconnect: () => void;
+  readonly #hub: Hub;
+  readonly #signal: AbortSignal;
+  readonly #refresh: () => void;
+  /** By thread id: whether it was last said to need the user. That is also said of any finished reply. */
+  readonly #attention = new Map<string, boolean>();
+  readonly #names = new Map<string, { readonly title: string; readonly until: number }>();
+  #isWhole = false;
+  #cancelRetry = () => {};
 
-  function show(listed: readonly Thread[], isPartial: boolean): void {
-    const held = threads.get()?.rows ?? [];
-    const unseen = new Map(held.map((row) => [row.id, row]));
-    const rows = new Map<string, ListedThread>();
-    for (const thread of listed.filter(({ evener }) => evener.kind !== "subagent")) {
-      const row = rowOf(thread, waiting.has(thread.id));
-      rows.set(row.id, reuse(unseen.get(row.id), row));
-      unseen.delete(row.id);
-    }
-    const oldest = (listed.at(-1)?.updatedAt ?? 0) * 1000;
-    const next = [...rows.values(), ...[...unseen.values()].filter((row) => isPartial && row.updatedAt <= oldest)];
-    const isSame = threads.get() && next.length === held.length && next.every((row, index) => row === held[index]);
-    if (!isSame) threads.set({ rows: next });
+  constructor(hub: Hub, edits: Watchable<ListEdit | undefined>, signal: AbortSignal) {
+    this.#hub = hub;
+    this.#signal = signal;
+    this.link = hub.link;
+    this.reconnect = hub.reconnect;
+    this.#refresh = refresher(hub.runtime, REST_MS, signal, () => this.#read());
+    const stop = edits.subscribe(() => this.#edit(edits.get() as ListEdit));
+    signal.addEventListener("abort", stop, { once: true });
+    signal.addEventListener("abort", () => this.#cancelRetry(), { once: true });
+    const connected = () => {
+      this.#isWhole = false;
+      this.#attention.clear();
+      this.#refresh();
+    };
+    hub.use(signal);
+    hub.listen({ connected, notified: (notification) => this.#fold(notification) }, signal);
   }
 
-  const refresh = refresher(hub.runtime, REST_MS, signal, async () => {
-    cancelRetry();
+  #fold({ method, params }: Notification): void {
+    if (method === "evener/thread/name/changed" && params.ref) this.#edit({ ref: params.ref, title: params.name });
+    else if (method === this.#hub.dialect?.listChanged) this.#refresh();
+    else if (method === "evener/attention/changed") {
+      for (const { threadId, level } of params.changed ?? []) this.#attention.set(threadId, level === "needs_you");
+      this.#refresh();
+    }
+  }
+
+  #edit(edit: ListEdit): void {
+    if ("title" in edit) this.#names.set(edit.ref, { title: edit.title, until: this.#hub.runtime.now() + NAME_LAG_MS });
+    const rows = this.threads.get()?.rows.flatMap((row) => {
+      if (row.id !== edit.ref) return row;
+      return "title" in edit ? { ...row, title: edit.title } : [];
+    });
+    if (rows) this.threads.set({ rows });
+  }
+
+  async #read(): Promise<void> {
+    const hub = this.#hub;
+    this.#cancelRetry();
     try {
       const recent = await recentThreads(hub);
       const isPartial = recent.length >= PAGE_ROWS;
-      show(recent, isPartial);
-      if (isPartial && !isWhole) show(await allThreads(hub), false);
-      isWhole = true;
+      await this.#show(recent, isPartial);
+      if (isPartial && !this.#isWhole) await this.#show(await allThreads(hub), false);
+      this.#isWhole = true;
     } catch {
-      if (hub.dialect && !signal.aborted) cancelRetry = hub.runtime.after(RETRY_MS, refresh);
+      if (hub.dialect && !this.#signal.aborted) this.#cancelRetry = hub.runtime.after(RETRY_MS, this.#refresh);
     }
-  });
+  }
 
-  const stop = deletions.subscribe(() => {
-    const rows = threads.get()?.rows.filter(({ id }) => id !== deletions.get());
-    if (rows) threads.set({ rows });
-  });
-  signal.addEventListener("abort", stop, { once: true });
-  signal.addEventListener("abort", () => cancelRetry(), { once: true });
-  hub.use(signal);
-  hub.listen(
-    {
-      connected() {
-        isWhole = false;
-        waiting.clear();
-        refresh();
-      },
-      notified({ method, params }) {
-        if (method === "evener/attention/changed") {
-          for (const { threadId, askPending, approvalPending } of params.changed ?? []) {
-            if (askPending || approvalPending) waiting.add(threadId);
-            else waiting.delete(threadId);
-          }
-          refresh();
-        } else if (method === hub.dialect?.listChanged || method === "evener/thread/name/changed") refresh();
-      },
-    },
-    signal,
-  );
-  return { link: hub.link, reconnect: hub.reconnect, threads };
+  /** A row may not say that its turn is blocked on an approval, so a read settles it where there is a doubt. */
+  async #isBlocked({ id, status, evener: { ref } }: Thread): Promise<boolean> {
+    if (status.type !== "active" || this.#attention.get(id) === false) return false;
+    const read = await this.#hub
+      .request<ReadResult>("thread/read", { ref, includeTurns: false })
+      .catch(() => undefined);
+    const isBlocked = Boolean(read?.thread.evener.pendingEscalations?.length);
+    if (read && !this.#attention.has(id)) this.#attention.set(id, isBlocked);
+    return isBlocked;
+  }
+
+  async #show(listed: readonly Thread[], isPartial: boolean): Promise<void> {
+    const sessions = listed.filter(({ evener }) => evener.kind !== "subagent");
+    const blocked = await Promise.all(sessions.map((thread) => this.#isBlocked(thread)));
+    const held = this.threads.get()?.rows ?? [];
+    const unseen = new Map(held.map((row) => [row.id, row]));
+    const rows = new Map<string, ListedThread>();
+    for (const [index, thread] of sessions.entries()) {
+      const { ref } = thread.evener;
+      const named = this.#names.get(ref);
+      const name = named && named.until > this.#hub.runtime.now() ? named.title : thread.name;
+      rows.set(ref, reuse(unseen.get(ref), rowOf({ ...thread, name }, blocked[index] === true)));
+      unseen.delete(ref);
+    }
+    const oldest = (listed.at(-1)?.updatedAt ?? 0) * 1000;
+    const next = [...rows.values(), ...[...unseen.values()].filter((row) => isPartial && row.updatedAt <= oldest)];
+    const isSame = this.threads.get() && next.length === held.length && next.every((row, index) => row === held[index]);
+    if (!isSame && !this.#signal.aborted) this.threads.set({ rows: next });
+  }
 }

@@ -19,7 +19,12 @@ export type Mutation = Command & {
   readonly params: readonly [
     { readonly expectedInstanceId?: string; readonly escalationId?: string; readonly input?: readonly Input[] },
   ];
-  readonly meta?: { readonly invocation?: Invocation; readonly queuedMessageId?: string };
+  readonly meta?: {
+    readonly invocation?: Invocation;
+    /** The queued message that it takes, and those that it makes part of that one. */
+    readonly queuedMessageId?: string;
+    readonly merged?: readonly string[];
+  };
 };
 
 export type HubMeta = IntentMeta & {
@@ -45,6 +50,15 @@ export function isMoot(intent: Intent, { snapshot, waiting }: Situation): boolea
   return !isLive || run?.runId !== intent.params[0].runId;
 }
 
+/** `turn/start` would run ahead of whatever a stop has parked, and a queued message ahead of parked steering. */
+function sendingMethod({ snapshot, waiting }: Situation, steers: boolean): string {
+  const run = runOf(snapshot, waiting);
+  if (snapshot.thread.status.type === "active" || run?.status === "running")
+    return steers ? "turn/steer" : "turn/queue";
+  if (run?.queue.length) return "turn/queue";
+  return run?.steerQueue.length ? "turn/steer" : "turn/start";
+}
+
 /** The mutation, or why there is none: a problem for the user, or nothing left to do. */
 export function plan(
   entry: OutboxEntry,
@@ -60,7 +74,7 @@ export function plan(
     params: [{ ref, clientMutationId: idFor(messageId), expectedInstanceId: instanceOf(thread), ...params } as object],
     ...(meta && { meta }),
   });
-  const onQueued = (method: string, queuedMessageId: string | undefined) => {
+  const onQueued = (method: string, queuedMessageId: string) => {
     const index = waiting.queued.findIndex(({ message }) => message.id === queuedMessageId);
     const expectedEntryId = waiting.queued[index]?.entryId;
     return expectedEntryId === undefined
@@ -88,11 +102,13 @@ export function plan(
       return answer(intent.params[0]);
     case "run/dequeue":
       return onQueued("turn/cancelQueued", intent.params[0].messageId);
-    case "run/continue":
-      // Only new input releases a queue that a stop has parked.
-      return thread.status.type === "active"
-        ? undefined
-        : onQueued("turn/promoteQueuedAsSteer", waiting.queued[0]?.message.id);
+    case "run/continue": {
+      // Only new input releases a parked queue, and promoting just its first entry would let the second run ahead.
+      const [queuedMessageId, ...merged] = waiting.queued.map(({ message }) => message.id);
+      if (thread.status.type === "active" || queuedMessageId === undefined) return undefined;
+      const params = { expectedQueueRevision: waiting.revision };
+      return mutation("turn/drainAsSteer", params, { queuedMessageId, merged }, queuedMessageId);
+    }
     case "run/send": {
       const [params] = intent.params;
       const steers = params.behavior === "steer" && dialect.capabilities(thread).steer;
@@ -101,10 +117,7 @@ export function plan(
         return steers && "messageId" in params
           ? onQueued("turn/promoteQueuedAsSteer", params.messageId)
           : { code: "unsupported" };
-      const run = runOf(snapshot, waiting);
-      const isBusy = thread.status.type === "active" || run?.status === "running";
-      // `turn/start` would run ahead of what a stop has parked.
-      const method = isBusy && steers ? "turn/steer" : isBusy || run?.queue.length ? "turn/queue" : "turn/start";
+      const method = sendingMethod(situation, steers === true);
       const known = commandsOf(thread).filter(({ kind }) => capabilities[`${kind}Input`]);
       const invocation = invocationOf(message, known);
       return mutation(method, {}, invocation && { invocation });

@@ -1,11 +1,12 @@
 import { backoffMs } from "../../io/backoff.ts";
-import type { UserMessage } from "../../model/message.ts";
 import type { Problem } from "../../model/problem.ts";
+import { Cell } from "../../model/watchable.ts";
 import type { Dialect, Folded, Transcript } from "../dialect.ts";
 import { AppwireError, hubProblem } from "../error.ts";
 import { acquireThreadSubscription, type ThreadSubscription } from "../subscription.ts";
 import { instanceOf, isDormant } from "../thread/summary.ts";
 import type { Hello, Notification, PageResult, ReadResult, Thread } from "../wire.ts";
+import { anyChange } from "./any-change.ts";
 import { foldFields, withUnannounced } from "./fields.ts";
 import type { Hub } from "./hub.ts";
 import { refresher } from "./refresher.ts";
@@ -35,6 +36,9 @@ export class Session {
   problem: Problem | undefined;
   /** A passing condition. */
   notice: Problem | undefined;
+  /** What each instance became when it was resumed from here. A resume is not a clear. */
+  resumedAs = new Map<string, string>();
+  readonly #changes = new Cell(0);
   readonly #hub: Hub;
   readonly #signal: AbortSignal;
   readonly #lease: ThreadSubscription;
@@ -83,8 +87,20 @@ export class Session {
     return this.problem?.code === "thread-gone" && !this.#reading;
   }
 
-  find(messageId: string): "recorded" | UserMessage | undefined {
-    return this.snapshot?.transcript.holds(messageId) ? "recorded" : this.waiting.find(messageId);
+  /** Resolves with nothing if the thread is gone, or the session has ended. */
+  async whenCurrent(): Promise<Snapshot | undefined> {
+    while (!this.current && !this.isGone && !this.#signal.aborted) await anyChange([this.#changes], this.#signal);
+    return this.current;
+  }
+
+  shows(messageId: string): boolean {
+    return this.snapshot?.transcript.holds(messageId) === true || this.waiting.find(messageId) !== undefined;
+  }
+
+  /** Whether the thread has not been cleared since it was the instance `id`. */
+  isInstance(id: string): boolean {
+    const thread = this.snapshot?.thread;
+    return thread !== undefined && (id === thread.id || [id, this.resumedAs.get(id)].includes(instanceOf(thread)));
   }
 
   /** Shows a message that the hub has given a receipt for. */
@@ -261,6 +277,7 @@ export class Session {
   #publish(): void {
     this.waiting.forgetRecorded((id) => this.snapshot?.transcript.holds(id) ?? false);
     this.#changed("changed");
+    this.#changes.set(this.#changes.get() + 1);
   }
 
   #after(name: string, ms: number, callback: () => void): void {

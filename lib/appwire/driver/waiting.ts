@@ -18,6 +18,7 @@ export const laneOf = (method: string): Lane =>
 export class Waiting {
   /** The hub's queue, in order. */
   queued: readonly { readonly entryId: string; readonly message: UserMessage }[] = [];
+  revision = 0;
   readonly #inTransit = new Map<string, InTransit & { readonly since: number }>();
   #clock = 0;
 
@@ -51,6 +52,7 @@ export class Waiting {
   }
 
   setQueue(queue: Queue, pending: readonly PendingMutation[] = []): void {
+    this.revision = queue.revision ?? 0;
     const left = new Map(this.queued.map(({ message }) => [message.id, message]));
     this.queued = (queue.ids ?? []).flatMap((entryId, index) => {
       const mutationId = queue.clientMutationIds?.[index];

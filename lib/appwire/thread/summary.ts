@@ -11,20 +11,20 @@ export function titleOf({ id, name, preview }: Thread): string | undefined {
 }
 
 /** `awaiting` follows any reply, so it alone is no need. */
-function activityOf({ status, evener }: Thread, isWaiting: boolean): Activity | undefined {
-  if (isWaiting || evener.askPending || evener.pendingEscalations?.length) return "waiting";
+function activityOf({ status, evener }: Thread, isBlocked: boolean): Activity | undefined {
+  if (isBlocked || evener.askPending || evener.pendingEscalations?.length) return "waiting";
   if (status.type === "active") return "running";
   return status.type === "systemError" ? "error" : undefined;
 }
 
-export function rowOf(thread: Thread, isWaiting: boolean): ListedThread {
+export function rowOf(thread: Thread, isBlocked: boolean): ListedThread {
   const dormant = isDormant(thread);
   return {
     id: thread.evener.ref,
     title: titleOf(thread),
     archived: false,
     updatedAt: thread.updatedAt * 1000,
-    activity: dormant ? undefined : activityOf(thread, isWaiting),
+    activity: dormant ? undefined : activityOf(thread, isBlocked),
     project: thread.projectPath || thread.cwd || undefined,
     dormant: dormant || undefined,
   };

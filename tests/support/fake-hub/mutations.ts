@@ -58,6 +58,18 @@ const MUTATIONS = {
     "index expectedEntryId",
     (session, entry, params) => steer(session, { ...entry, input: takeQueued(session, params).input }),
   ],
+  "turn/drainAsSteer": [
+    "expectedQueueRevision",
+    (session, entry, { expectedQueueRevision }) => {
+      const { queue, revision, journal } = session.data;
+      if (queue.length === 0) throw conflict("queue is empty");
+      if (revision !== expectedQueueRevision) throw conflict("queue revision changed");
+      for (const { clientMutationId } of queue) journal[clientMutationId].state = "removed";
+      session.setQueue([]);
+      const text = queue.map(({ input }) => textOfInput(input)).join("\n\n");
+      return steer(session, { ...entry, input: [{ type: "text", text }] });
+    },
+  ],
   "turn/cancelQueued": [
     "index expectedEntryId",
     (session, _, params) => ({

@@ -28,6 +28,11 @@ const MUTATIONS = {
     const { id } = await queueOne(context);
     return () => context.thread.ask("run/send", { messageId: id, behavior: "steer" });
   },
+  async "turn/drainAsSteer"(context) {
+    await queueOne(context);
+    await context.done(context.thread.stop());
+    return () => context.thread.ask("run/continue", {});
+  },
   async "evener/sandbox/escalation/resolve"({ begin, thread, settle }) {
     (await begin()).tool("write_file", {}).escalate("/etc/hosts");
     await settle();
