@@ -133,7 +133,7 @@ export class Toolbox {
     try {
       const context = { threadId: turn.threadId, toolCallId: part.toolInvocationId, signal: turn.signal };
       const output = await checked.tool.execute?.(checked.value, context);
-      done = { ...part, state: "done", output: JSON.parse(JSON.stringify(output ?? null)) };
+      done = { ...part, state: "done", output: parseJson(JSON.stringify(output ?? null)) };
     } catch (error) {
       done = failed(part, error instanceof Error ? error.message : String(error));
     }
@@ -152,9 +152,13 @@ function update(turn: Turn, next: ToolPart): Promise<void> {
   }));
 }
 
+/** The wire cannot carry an integer that a double does not hold exactly. */
+const parseJson = (json: string): unknown =>
+  JSON.parse(json, (_, value) => (Number.isInteger(value) && !Number.isSafeInteger(value) ? String(value) : value));
+
 function objectOf(json: string): object | undefined {
   try {
-    return z.record(z.string(), z.unknown()).parse(JSON.parse(json || "{}"));
+    return z.record(z.string(), z.unknown()).parse(parseJson(json || "{}"));
   } catch {
     return undefined;
   }

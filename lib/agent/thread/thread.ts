@@ -4,6 +4,7 @@ import { type Problem, ProblemError, problemOf } from "../../model/problem.ts";
 import type { InputRequest, RunState } from "../../model/run.ts";
 import type { Capability, ThreadSettings } from "../../model/thread.ts";
 import { Cell } from "../../model/watchable.ts";
+import { encodeValue, encodeValue } from "../../statewire/wire/value.ts";
 import type { Agent, Turn } from "../agent.ts";
 import { type Listing, newsOf } from "../listing.ts";
 import { RUN_CAPABILITIES } from "../protocol.ts";
@@ -182,10 +183,13 @@ export class Thread {
         if (!live.signal.aborted) show(live.append(reply, type, text));
       },
       revise: (change) =>
-        step(() => {
+        step(async () => {
+          const next = change(reply);
+          // Throws on what the wire cannot carry, which once stored would fail every attach.
+          encodeValue(next);
           live.takeUnsaved();
-          show(change(reply));
-          return store.commit({ thread: { id: this.id, messages: [reply] } });
+          show(next);
+          await store.commit({ thread: { id: this.id, messages: [next] } });
         }),
       notify: (notice) => {
         if (!live.signal.aborted && notice !== this.snapshot.get().notice) this.#show({ notice });

@@ -1,14 +1,11 @@
-import { ThreadId } from "../../agent/service/list-service.ts";
 import { ThreadHost, type ThreadHostOptions } from "../../agent/thread-host.ts";
 import { isLoopback } from "../../model/address.ts";
 import { type Endpoint, endpointOf } from "../../statewire/host/endpoint.ts";
 import { detail } from "../../statewire/host/streams.ts";
+import { bearerGate } from "../bearer.ts";
+import { LIST_PATH, threadRouteOf } from "../thread-route.ts";
 import { afterIo, type ServeOptions, type Server, serve } from "./serve.ts";
 import { openSqliteStore } from "./sqlite.ts";
-import { bearerGate } from "./token.ts";
-
-const LIST_PATH = "/threads";
-const ROUTE = /^\/threads(?:\/([^/]+))?\/(?:ws|stream|frames)$/;
 
 export type ThreadServerOptions = ServeOptions &
   Pick<ThreadHostOptions, "agent" | "idleMs"> & {
@@ -70,16 +67,8 @@ function refusalOf({ headers }: Request, { token, allowedHosts = [] }: ThreadSer
   return token === null && fromPage ? answering(detail(403, "web pages are not served")) : undefined;
 }
 
-function targetOf({ url }: Request, host: ThreadHost): Endpoint {
-  const { pathname } = new URL(url);
-  if (pathname === "/") return answering(Response.json({ name: "sidewire", threads: LIST_PATH }));
-  const [matched, encoded] = ROUTE.exec(pathname) ?? [];
-  if (!matched) return answering(detail(404, `not found: the thread list is at ${LIST_PATH}`));
-  if (encoded === undefined) return endpointOf(() => host.list);
-  try {
-    const id = ThreadId.parse(decodeURIComponent(encoded));
-    return endpointOf(() => host.thread(id));
-  } catch {
-    return answering(detail(400, "the thread id is invalid"));
-  }
+function targetOf(request: Request, host: ThreadHost): Endpoint {
+  const route = threadRouteOf(request);
+  if (route instanceof Response) return answering(route);
+  return endpointOf(() => (route.threadId === null ? host.list : host.thread(route.threadId)));
 }

@@ -118,3 +118,12 @@ it("reads and writes no more of a thread of 20,000 messages than it uses", async
   expect(store.rowsRead).toBe(50);
   expect(store.commits.at(-1).thread.messages).toHaveLength(2);
 });
+
+it("fails the run, and stores nothing, of a change that no client could be sent", async () => {
+  const agent = manualAgent();
+  const { send, state, store } = await openThread(agent);
+  await send("a");
+  await agent.turn.revise((reply) => ({ ...reply, metadata: { count: 1e21 } }));
+  expect(state().run.status).toBe("error");
+  expect([state().head.metadata, (await store.messages("t", 2, 2))[0].metadata]).toEqual([undefined, undefined]);
+});

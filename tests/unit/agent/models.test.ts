@@ -176,6 +176,7 @@ describe("tools", () => {
 
   it.each([
     [{ a: 1 }, 1, '{"sum":2}'],
+    [{ a: Number.MAX_SAFE_INTEGER }, 1, '{"sum":"9007199254740992"}'],
     [{ a: "x" }, 0, "expected number"],
   ])("answers a call with %j to the model", async (input, runs, told) => {
     const { calls, ask, ran, sent } = await withTool();
