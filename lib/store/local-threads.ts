@@ -1,6 +1,6 @@
-import type { AgentStore, Chunk, Commit, ThreadChange } from "../agent/store.ts";
+import type { AgentStore, Chunk, Commit, ThreadChange, ThreadRecord } from "../agent/store.ts";
 import { MAIN_NS, type ThreadKey, threadKey } from "../model/thread.ts";
-import { type Database, get, getAll, type Name, type Writing } from "./database.ts";
+import { type Database, get, getAll, type Name, type Reading, type Writing } from "./database.ts";
 import { connectionScope, type Scope, startingWith, threadScope } from "./ranges.ts";
 import type { StoreRuntime } from "./runtime.ts";
 import { INDEX_STORES, unindex } from "./search/indexer.ts";
@@ -13,6 +13,14 @@ export async function dropLocal(tx: Writing, { threads, rows }: Scope): Promise<
     ...(["localList", "localThreads"] as const).map((name) => tx.objectStore(name).delete(threads)),
     ...(["localMessages", "localForks", "localChunks"] as const).map((name) => tx.objectStore(name).delete(rows)),
   ]);
+}
+
+/** If its record was set aside, a thread must not pass for empty: its next messages would overwrite the first. */
+async function recordOf(tx: Reading, key: ThreadKey): Promise<ThreadRecord | undefined> {
+  const record = await get(tx, "localThreads", key);
+  if (record) return record;
+  const last = await tx.objectStore("localMessages").openKeyCursor(startingWith(key), "prev");
+  return last ? { headSeq: last.key[1], settings: {} } : undefined;
 }
 
 async function appendChunks(tx: Writing, key: ThreadKey, chunks: readonly Chunk[]): Promise<void> {
@@ -49,10 +57,10 @@ export function localThreads(
     list: () => database.read(["localList"], (tx) => getAll(tx, "localList", connectionScope(connectionId).threads)),
 
     load: (threadId) =>
-      database.read(["localThreads", "localForks", "localChunks"], async (tx) => {
+      database.read(LOCAL_STORES, async (tx) => {
         const key = keyOf(threadId);
         const [record, forks, chunks] = await Promise.all([
-          get(tx, "localThreads", key),
+          recordOf(tx, key),
           getAll(tx, "localForks", startingWith(key)),
           getAll(tx, "localChunks", startingWith(key)),
         ]);

@@ -35,7 +35,9 @@ export class Outboxes {
   }
 
   async wasAccepted(key: ThreadKey, offerId: string): Promise<boolean> {
-    const found = await this.#context.database.read(["accepted"], (tx) => tx.objectStore("accepted").getKey([key, offerId]));
+    const found = await this.#context.database.read(["accepted"], (tx) =>
+      tx.objectStore("accepted").getKey([key, offerId]),
+    );
     return found !== undefined;
   }
 

@@ -9,8 +9,7 @@ import type { StoreRuntime } from "./runtime.ts";
 import { changedRows, recordOf, sessionRowOf } from "./session-rows.ts";
 import { THREAD_STORES } from "./threads.ts";
 
-const ENTRY_STORES = ["sessions", ...ATTACHMENT_STORES] as const;
-const ACCEPT_STORES = [...ENTRY_STORES, "accepted", ...THREAD_STORES] as const;
+const ENTRY_STORES = ["sessions", "accepted", ...ATTACHMENT_STORES] as const;
 
 export type SessionContext = {
   readonly database: Database;
@@ -90,7 +89,9 @@ export class ThreadSession implements SessionStorage {
     const carried = new Set(fresh.flatMap(({ attachments }) => attachments));
     const released = old.flatMap(({ attachments }) => attachments).filter((id) => !carried.has(id));
 
-    await database.write(acceptances.length > 0 ? ACCEPT_STORES : ENTRY_STORES, async (tx) => {
+    // The indexer reads the threads, so a write that does not need them does not wait for them.
+    const stores = acceptances.some(({ thread }) => thread) ? [...ENTRY_STORES, ...THREAD_STORES] : ENTRY_STORES;
+    await database.write(stores, async (tx) => {
       const entries = tx.objectStore("entries");
       await Promise.all([
         tx.objectStore("sessions").put(sessionRowOf(record, revision), key),

@@ -1,12 +1,14 @@
 import { type Database, get, type Reading, type Writing } from "../database.ts";
-import type { SearchDocument, TextFacts, TextKey } from "../schema.ts";
+import type { SearchDocument, Segment, TextFacts, TextKey } from "../schema.ts";
 import { buildPages, joinTerms, SEGMENT_SIZE, segmentOf } from "./pages.ts";
 import { readText, SOURCE_STORES } from "./source.ts";
 import { termsOf } from "./terms.ts";
 
 export const INDEX_STORES = ["unindexed", "documents", "segments"] as const;
 /** Small, since a batch keeps the messages from being written. */
-const BATCH = 64;
+const BATCH = 32;
+/** Every query scans these one by one. */
+const MAX_UNSEALED = 128;
 
 /** Indexes a batch of the texts that changed, and tells whether there were any. */
 export async function indexBatch(database: Database): Promise<boolean> {
@@ -30,7 +32,7 @@ async function indexText(tx: Writing, key: TextKey, facts: TextFacts): Promise<n
   const [text, old] = await Promise.all([readText(tx, key, facts), documents.index("key").get(key)]);
   const document = { ...facts, key, terms: joinTerms(termsOf(text)) };
   if (old?.terms === document.terms) return [];
-  if (old && document.terms && !(await get(tx, "segments", segmentOf(old.number)))) {
+  if (old && document.terms && old.number >= firstUnsealed(await get(tx, "segments", segmentOf(old.number)))) {
     await documents.put({ ...document, number: old.number });
     return [];
   }
@@ -55,19 +57,24 @@ export async function unindex(tx: Writing, texts: IDBKeyRange): Promise<void> {
   await removeDocuments(tx, await tx.objectStore("documents").index("key").getAllKeys(texts));
 }
 
-/** The number of the segment after the last sealed one. */
-export async function openSegment(tx: Reading): Promise<number> {
+/** The lowest document number that no segment covers. */
+export function firstUnsealed(last: Segment | undefined): number {
+  return last ? last.number * SEGMENT_SIZE + last.at.length : 0;
+}
+
+async function lastSegment(tx: Reading): Promise<Segment | undefined> {
   const last = await tx.objectStore("segments").openKeyCursor(null, "prev");
-  return last ? last.key + 1 : 0;
+  return last ? get(tx, "segments", last.key) : undefined;
 }
 
 async function dueSegment(tx: Reading): Promise<number | undefined> {
-  const open = await openSegment(tx);
-  const full = await tx.objectStore("documents").getKey(IDBKeyRange.lowerBound((open + 1) * SEGMENT_SIZE));
-  return full === undefined ? tx.objectStore("segments").index("stale").getKey(1) : open;
+  const range = IDBKeyRange.lowerBound(firstUnsealed(await lastSegment(tx)));
+  const [first, ...rest] = await tx.objectStore("documents").getAllKeys(range, MAX_UNSEALED + 1);
+  if (first !== undefined && rest.length === MAX_UNSEALED) return segmentOf(first);
+  return tx.objectStore("segments").index("stale").getKey(1);
 }
 
-/** Writes the pages of a segment that has filled up or gone stale, and tells whether there was one. */
+/** Writes the pages of a segment that has grown or gone stale, and tells whether there was one. */
 export function sealSegment(database: Database): Promise<boolean> {
   return database.writeRelaxed(["documents", "segments", "pages"], async (tx) => {
     const number = await dueSegment(tx);

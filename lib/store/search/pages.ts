@@ -1,8 +1,8 @@
 /**
- * Documents are numbered as they are indexed, and each full run of `SEGMENT_SIZE` is sealed into a segment: an
- * inverted index, cut into `BUCKETS` pages by the start of the term. A query reads one page a term from each
- * segment, and scans the few documents that are not sealed yet. This writes a row per eight messages where a
- * multi-entry index would write one per word.
+ * Documents are numbered as they are indexed, and each run of `SEGMENT_SIZE` is sealed, several times as it fills,
+ * into a segment: an inverted index, cut into `BUCKETS` pages by the start of the term. A query reads one page a term
+ * from each segment, and scans the few documents that are not sealed yet. This writes about a row for each message,
+ * where a multi-entry index would write one for each word.
  *
  * A page is one string, since IndexedDB reads nothing faster: for each term a newline, the term, a tab, and a
  * character for each document that has it.
@@ -10,7 +10,7 @@
 import type { QueryTerm } from "./terms.ts";
 
 export const SEGMENT_SIZE = 1024;
-export const BUCKETS = 128;
+const BUCKETS = 128;
 /** Keeps a document's character clear of the separators. */
 const FIRST_CHARACTER = 32;
 

@@ -1,8 +1,8 @@
 import type { SearchHit } from "../../model/view.ts";
 import { get, getAll, type Reading } from "../database.ts";
 import { startingWith } from "../ranges.ts";
-import type { SearchDocument } from "../schema.ts";
-import { openSegment } from "./indexer.ts";
+import type { SearchDocument, Segment } from "../schema.ts";
+import { firstUnsealed } from "./indexer.ts";
 import { bucketOf, matchPages, needleOf, SEGMENT_SIZE } from "./pages.ts";
 import { titleOf } from "./queue.ts";
 import { snippetOf } from "./snippet.ts";
@@ -10,6 +10,9 @@ import { readText, SOURCE_STORES } from "./source.ts";
 import type { QueryTerm } from "./terms.ts";
 
 export const QUERY_STORES = ["documents", "segments", "pages", ...SOURCE_STORES] as const;
+
+/** A term's page in each segment. */
+type Bucket = { readonly needle: string; readonly pages: ReadonlyMap<number, string> };
 
 type Match = { readonly document: number; readonly at: number; readonly seq: number };
 
@@ -37,7 +40,13 @@ class Newest {
 /** A request to IndexedDB costs far more than a row does, so each step asks for all that it needs at once. */
 export async function runQuery(tx: Reading, query: readonly QueryTerm[], limit: number): Promise<SearchHit[]> {
   const newest = new Newest(limit);
-  await Promise.all([scanUnsealed(tx, query, newest), searchSegments(tx, query, newest)]);
+  const [segments, ...buckets] = await Promise.all([
+    getAll(tx, "segments"),
+    ...query.map((term) => readBucket(tx, term)),
+  ]);
+  // The last documents are mostly the newest, after which each of the others costs one comparison.
+  await scanUnsealed(tx, firstUnsealed(segments.at(-1)), query, newest);
+  for (const segment of segments.reverse()) searchSegment(segment, buckets, newest);
   const found = await Promise.all(newest.matches.map(({ document }) => get(tx, "documents", document)));
   return hitsOf(
     tx,
@@ -46,31 +55,24 @@ export async function runQuery(tx: Reading, query: readonly QueryTerm[], limit: 
   );
 }
 
-async function scanUnsealed(tx: Reading, query: readonly QueryTerm[], newest: Newest): Promise<void> {
-  const documents = await getAll(tx, "documents", IDBKeyRange.lowerBound((await openSegment(tx)) * SEGMENT_SIZE));
+async function scanUnsealed(tx: Reading, first: number, query: readonly QueryTerm[], newest: Newest): Promise<void> {
+  const documents = await getAll(tx, "documents", IDBKeyRange.lowerBound(first));
   const needles = query.map(needleOf);
   for (const { number, terms, at, seq } of documents.reverse()) {
     if (needles.every((needle) => terms.includes(needle))) newest.offer(number, at, seq);
   }
 }
 
-async function readBucket(tx: Reading, term: QueryTerm) {
+async function readBucket(tx: Reading, term: QueryTerm): Promise<Bucket> {
   const pages = await getAll(tx, "pages", startingWith(bucketOf(term.text)));
   return { needle: needleOf(term), pages: new Map(pages.map(({ segment, page }) => [segment, page])) };
 }
 
-async function searchSegments(tx: Reading, query: readonly QueryTerm[], newest: Newest): Promise<void> {
-  const [segments, ...buckets] = await Promise.all([
-    getAll(tx, "segments"),
-    ...query.map((term) => readBucket(tx, term)),
-  ]);
-  // The last documents are mostly the newest, after which each of the others costs one comparison.
-  for (const { number, at, seq } of segments.reverse()) {
-    const offsets = matchPages(buckets.map(({ needle, pages }) => ({ needle, page: pages.get(number) ?? "" })));
-    for (const offset of offsets.reverse()) {
-      const time = at[offset] as number;
-      if (!Number.isNaN(time)) newest.offer(number * SEGMENT_SIZE + offset, time, seq[offset] as number);
-    }
+function searchSegment({ number, at, seq }: Segment, buckets: readonly Bucket[], newest: Newest): void {
+  const offsets = matchPages(buckets.map(({ needle, pages }) => ({ needle, page: pages.get(number) ?? "" })));
+  for (const offset of offsets.reverse()) {
+    const time = at[offset] as number;
+    if (!Number.isNaN(time)) newest.offer(number * SEGMENT_SIZE + offset, time, seq[offset] as number);
   }
 }
 

@@ -108,6 +108,14 @@ describe("a corrupt record", () => {
     expect(disk.problems).toEqual([{ code: "storage-corrupt", detail: name }]);
   });
 
+  it("of a local thread leaves its messages in reach", async () => {
+    const disk = profile();
+    const local = (await disk.boot()).localThreads("c");
+    await local.commit({ thread: { id: "t", messages: [message(1), message(2)] } });
+    await disk.raw((database) => database.put("localThreads", junk, "c/t"));
+    expect((await local.load("t")).record.headSeq).toBe(2);
+  });
+
   it.each([
     ["entries", ["c/t", "a"], ["b"]],
     ["sessions", "c/t", ["a", "b"]],

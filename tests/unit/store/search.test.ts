@@ -104,14 +104,18 @@ it("agrees with a plain scan across sealed segments, an edit and a deletion, whi
   const disk = profile();
   const store = await disk.boot();
   const local = store.localThreads("c");
-  const texts = range(1, SEGMENT_SIZE + 100).map(() => range(1, 6).map(word).join(" "));
+  const texts = range(1, SEGMENT_SIZE + 300).map(() => range(1, 6).map(word).join(" "));
   await local.commit({ thread: { id: "gone", messages: [message(1, `secretword ${texts[0]}`)] } });
-  await local.commit({ thread: { id: "t", messages: texts.map((text, i) => message(i + 1, text)) } });
-  await store.search.catchUp();
+  const messages = texts.map((text, i) => message(i + 1, text));
+  for (const count of [200, 900, 150, 74]) {
+    await local.commit({ thread: { id: "t", messages: messages.splice(0, count) } });
+    await store.search.catchUp();
+  }
   expect(JSON.stringify((await disk.dump()).pages)).toContain("secretword");
 
-  texts[4] = "edited 0";
-  await local.commit({ remove: "gone", thread: { id: "t", messages: [message(5, texts[4])] } });
+  const edits = [5, 1200, 1300].map((seq) => message(seq, "edited 0"));
+  for (const { seq } of edits) texts[seq - 1] = "edited 0";
+  await local.commit({ remove: "gone", thread: { id: "t", messages: edits } });
   const queries = ["0", "1 0", "edited", "secret", texts[0], ...range(1, 12).map(() => `0 ${word()}`)];
   const scan = (query) => {
     const [last, ...whole] = query.split(" ").reverse();
