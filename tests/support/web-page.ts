@@ -6,11 +6,11 @@ import { QUIET_FLAGS } from "./chromium.ts";
 import { listen } from "./process.ts";
 
 /** Bundles `entry` and serves it on loopback: as a page at `/`, and alone at `/main.js`. */
-export async function servePage(entry) {
+export async function servePage(entry, mode = "production") {
   const [{ output }] = await build({
     configFile: false,
     logLevel: "error",
-    define: { "process.env.NODE_ENV": '"production"' },
+    define: { "process.env.NODE_ENV": JSON.stringify(mode) },
     build: { write: false, lib: { entry, formats: ["iife"], name: "page" } },
   });
   const server = createServer(({ url }, response) => {
