@@ -76,7 +76,9 @@ export function entryOf(protocol: string, stored: OutboxCommand | SessionCommand
 
 /** Lane by lane: the stamped entries by number, then those that wait. */
 export function entriesOf(record: SessionRecord, durable = true): OutboxEntry[] {
-  return Object.entries(record.lanes).flatMap(([protocol, { commands, outbox = [] }]) =>
-    [...commands, ...outbox].map((stored) => entryOf(protocol, stored, durable)),
-  );
+  const all: OutboxEntry[] = [];
+  for (const [protocol, { commands, outbox = [] }] of Object.entries(record.lanes)) {
+    for (const stored of [...commands, ...outbox]) all.push(entryOf(protocol, stored, durable));
+  }
+  return all;
 }

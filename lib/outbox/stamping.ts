@@ -24,24 +24,37 @@ export type StampRules = {
 export function stampReady(draft: Draft, protocol: string, rules: StampRules = {}): void {
   const { canOvertake, maxInFlight = Number.POSITIVE_INFINITY, prepare } = rules;
   const passed: OutboxEntry[] = [];
-  const isFree = (entry: OutboxEntry) => {
-    const { commands } = draft.lane(protocol);
-    const isBlocked = (ahead: OutboxEntry) => !canOvertake?.(entry, ahead);
-    // From the back: the nearest is the likeliest to block, which keeps a long queue linear.
-    if (passed.findLast(isBlocked)) return false;
-    return commands.length < maxInFlight || !commands.some((stamp) => isBlocked(draft.entryOf(protocol, stamp)));
-  };
-
-  for (;;) {
-    const stored = draft.lane(protocol).outbox?.[passed.length];
-    if (!stored || (passed.length > 0 && !canOvertake)) return;
+  let lane = draft.lane(protocol);
+  for (let stored = lane.outbox?.[0]; stored; stored = lane.outbox?.[passed.length]) {
     const entry = draft.entryOf(protocol, stored);
-    const step: Preparation = stored.held || !isFree(entry) ? WAIT : (prepare?.(entry) ?? SEND);
-    if (step.type === "wait") passed.push(entry);
-    else if (step.type === "send") draft.stamp(entry.id, step.command);
+    const isFree =
+      !stored.held &&
+      overtakesAll(entry, passed, canOvertake) &&
+      (lane.commands.length < maxInFlight ||
+        overtakesAll(
+          entry,
+          lane.commands.map((stamp) => draft.entryOf(protocol, stamp)),
+          canOvertake,
+        ));
+    const step = isFree ? (prepare?.(entry) ?? SEND) : WAIT;
+    if (step.type === "wait") {
+      if (!canOvertake) return;
+      passed.push(entry);
+      continue;
+    }
+    if (step.type === "send") draft.stamp(entry.id, step.command);
     else if (step.type === "drop") draft.remove(entry.id);
     else draft.update(entry.id, () => ({ held: true, localMeta: step.localMeta ?? entry.localMeta }));
+    lane = draft.lane(protocol);
   }
+}
+
+/** From the back: the nearest is the likeliest to block, so a long queue costs one question an entry. */
+function overtakesAll(entry: OutboxEntry, ahead: readonly OutboxEntry[], canOvertake?: CanOvertake): boolean {
+  for (let index = ahead.length - 1; index >= 0; index--) {
+    if (!canOvertake?.(entry, ahead[index] as OutboxEntry)) return false;
+  }
+  return true;
 }
 
 const WAIT = { type: "wait" } as const;

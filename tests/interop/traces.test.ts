@@ -34,7 +34,7 @@ describe.skipIf(!hasFixtures)("recorded traffic of upstream's host", () => {
         for (const answer of data.cmd ?? []) if (FINAL.includes(answer.type)) verdicts[nameOf(answer)] ??= answer.type;
         continue;
       }
-      if (data.headers && session.hello) await host.drop();
+      if (data.headers && session.hello) session.reconnect();
       for (const statement of data.cmd ?? []) {
         const { protocol, seq, method, params, meta } = statement;
         // The recording also holds resends, which are the session's business, and a gap made on purpose.

@@ -36,6 +36,8 @@ type Turn = {
   refusals: number;
   /** A refusal has said less than `admitted`, and no answer has come since. */
   contradicted: boolean;
+  /** Another sharer has stamped or settled something on this lane. */
+  sawOthers: boolean;
   transmitting: boolean;
   /** Waiting out a refusal. */
   paused: boolean;
@@ -74,8 +76,7 @@ export class Lane {
   #turn: Turn | undefined;
   /** Renumberings under way, during which nothing is stamped or sent. */
   #renumbering = 0;
-  /** The watermark of a gap that a fresh attach has yet to confirm. */
-  #suspectedGap: { watermark: number; turn: Turn } | undefined;
+  #nextSeq = 1;
   #awaitsState = false;
 
   constructor(options: LaneOptions) {
@@ -104,7 +105,7 @@ export class Lane {
 
   attach(line: Line, watermark: number): void {
     const turn = { line, admitted: 0, frameLimit: MAX_FRAME_STATEMENTS, refusals: 0 };
-    this.#turn = { ...turn, contradicted: false, transmitting: false, paused: false };
+    this.#turn = { ...turn, contradicted: false, sawOthers: false, transmitting: false, paused: false };
     this.#admit(this.#turn, watermark);
     line.signal.addEventListener("abort", () => this.#detach());
   }
@@ -131,7 +132,8 @@ export class Lane {
     const { protocol, ledger } = this.#options;
     const draft = ledger.outbox.draft();
     const flights = new Map<number, Flight>();
-    for (const stamp of draft.lane(protocol).commands) {
+    const { commands, nextSeq } = draft.lane(protocol);
+    for (const stamp of commands) {
       const mine = stamp.owner === ledger.owner;
       let flight = this.#flights.get(stamp.seq);
       if (flight?.entry.id !== stamp.id) {
@@ -141,8 +143,19 @@ export class Lane {
       flight.mine ||= mine;
       flights.set(stamp.seq, flight);
     }
+    if (this.#turn && ledger.owner !== undefined)
+      this.#turn.sawOthers ||= this.#showsOthers(flights, nextSeq, this.#turn);
     this.#flights = flights;
+    this.#nextSeq = nextSeq;
     this.transmit();
+  }
+
+  /** Whether the record has lost a stamp or used a number by any hand but this lane's. */
+  #showsOthers(flights: ReadonlyMap<number, Flight>, nextSeq: number, { admitted }: Turn): boolean {
+    if (this.#renumbering > 0) return false;
+    const stamped = [...flights.values()].filter((flight) => flight.mine && this.#flights.get(flight.seq) !== flight);
+    if (nextSeq - Math.max(this.#nextSeq, admitted + 1) > stamped.length) return true;
+    return [...this.#flights.values()].some((flight) => flights.get(flight.seq) !== flight && !flight.concluding);
   }
 
   answer(answer: Answer): void {
@@ -307,13 +320,8 @@ export class Lane {
   async #recover(turn: Turn, remaining: readonly Flight[]): Promise<void> {
     const { protocol, ledger, sender, persist } = this.#options;
     const watermark = turn.admitted;
-    const suspected = this.#suspectedGap;
-    if (ledger.owner !== undefined && (suspected?.watermark !== watermark || suspected.turn === turn)) {
-      // Another sharer may have filled the gap, and settled its stamp, since the host wrote this refusal.
-      this.#suspectedGap = { watermark, turn };
-      return turn.line.drop("the host reported a gap");
-    }
-    this.#suspectedGap = undefined;
+    // Another sharer may have filled the gap, and settled its stamp, since the host wrote this refusal.
+    if (turn.sawOthers) return turn.line.drop("the host reported a gap");
     this.#renumbering++;
     const { nextSeq } = ledger.outbox.draft().lane(protocol);
     const doubtful = remaining.filter((flight) => mayHaveRun(flight, turn));

@@ -58,7 +58,7 @@ export class Session {
 
   constructor(options: SessionOptions, signal: AbortSignal) {
     const { runtime, transport, offers = [DEFAULT_OFFER], context = {}, deferred = false } = options;
-    check(offers[0], "a session needs a protocol to offer");
+    if (!offers[0]) throw new Error("statewire: a session needs a protocol to offer");
     this.protocol = offers[0].name;
     this.#options = options;
     this.#offers = offers;

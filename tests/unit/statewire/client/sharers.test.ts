@@ -63,7 +63,17 @@ test("a sharer whose frame came first fills the gap itself", async () => {
   expect(a.now).toEqual({ result: 1 });
 });
 
-test("a gap counts as a lost record only once a fresh attach has confirmed it", async () => {
+test("a sharer on its own numbers a command anew when the host has forgotten it", async () => {
+  const { one } = twoSharers();
+  await one.host.hello({ seq: 4 });
+  await one.host.drop();
+  await one.host.hello();
+  one.call("a");
+  await one.host.refuse(0);
+  expect([one.host.sent(), one.host.attaches.length]).toEqual([["5:a", "1:a"], 2]);
+});
+
+test("with others at work, a gap counts as a lost record only once a fresh attach has confirmed it", async () => {
   const { one, two } = twoSharers();
   await Promise.all([one.host.hello(), two.host.hello()]);
   one.call("a");
