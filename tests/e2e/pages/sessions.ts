@@ -4,9 +4,8 @@ import {
   localStorageSessionBackend,
   localStorageSessionNamespace,
 } from "../../../lib/exports/local-storage.ts";
+import { StatewireClient, StatewireWebsocket } from "../../../lib/exports/statewire.ts";
 import { IndexedDbSession, indexedDbBackend, subscribeOutboxes } from "../../../lib/exports/storage.ts";
-import { StatewireClient } from "../../../lib/statewire/client/public/client.ts";
-import { StatewireWebsocket } from "../../../lib/statewire/client/public/transports.ts";
 
 const principal = "ann";
 const STORES = {
