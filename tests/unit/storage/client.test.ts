@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished, vi } from "vitest";
-import { statewireHost } from "../../../lib/exports/node.ts";
 import { StatewireClient, StatewireHttp } from "../../../lib/exports/statewire.ts";
 import { createCounterElement } from "../../../lib/exports/testing.ts";
+import { statewireHost } from "../../../lib/hosts/node/statewire-host.ts";
 import { drain } from "../../support/fake-runtime.ts";
 import { entry, keyValue, mapBackend, storedText } from "./support.ts";
 
