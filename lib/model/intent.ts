@@ -22,6 +22,8 @@ export type IntentMeta = {
   readonly problem?: Problem;
   /** The instance of the thread that the user saw. */
   readonly instanceId?: string;
+  /** The command that was sent for it and may have arrived, for a sender that can ask the same again. */
+  readonly uncertain?: unknown;
 };
 
 export function messageOf({ params: [params] }: Intent): UserMessage | undefined {
@@ -31,4 +33,15 @@ export function messageOf({ params: [params] }: Intent): UserMessage | undefined
 /** Stops and answers pass every other entry, and mean nothing once their run is over. */
 export function isUrgent({ method }: Intent): boolean {
   return method === "run/stop" || method === "run/input";
+}
+
+type Entry = { readonly command: object; readonly state: string; readonly localMeta: unknown };
+
+export function blocksLater({ state, localMeta }: Entry): boolean {
+  return state === "held" && (localMeta as IntentMeta | undefined)?.problem?.code === "outcome-unknown";
+}
+
+/** Later messages pass a held one, unless its outcome is unknown. Stops and answers pass everything. */
+export function canOvertake(entry: Entry, ahead: Entry): boolean {
+  return isUrgent(entry.command as Intent) || (ahead.state === "held" && !blocksLater(ahead));
 }

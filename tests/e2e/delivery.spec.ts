@@ -37,7 +37,11 @@ test("messages written offline arrive with no view and a dead worker, but for th
   await expect.poll(model.prompts).toEqual(["two, edited", "three", "one"]);
 });
 
-test("a message whose answer is lost runs once, and the same words twice are two", async ({ sidewire, host, model }) => {
+test("a message whose answer is lost runs once, and the same words twice are two", async ({
+  sidewire,
+  host,
+  model,
+}) => {
   const proxy = await startProxy(host.port);
   await sidewire.addHost({ ...host, url: `http://127.0.0.1:${proxy.port}/threads` });
   const panel = await sidewire.openPanel();

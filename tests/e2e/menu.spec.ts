@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { createServer } from "node:http";
 import { startDisplay } from "../support/display.ts";
 import { test as base, expect } from "../support/extension.ts";
-import { hasProgram, listen } from "../support/process.ts";
+import { hasProgram } from "../support/process.ts";
 import { Sidewire } from "../support/sidewire.ts";
+import { SITE_FLAGS, startSite } from "../support/site.ts";
 
 const CODE = "  if (ready) {\n\t  run(`a`,  b);\n  }";
 const PAGE = `<!doctype html><title>Recipes</title><pre style="margin:0;font-size:40px">${CODE}</pre>
@@ -12,9 +12,9 @@ const PAGE = `<!doctype html><title>Recipes</title><pre style="margin:0;font-siz
 const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
   async site({}, use) {
-    const server = createServer((_, response) => response.setHeader("content-type", "text/html").end(PAGE));
-    await use(`http://127.0.0.1:${await listen(server)}/`);
-    server.close().closeAllConnections();
+    const site = await startSite({ "/": PAGE });
+    await use(`${site.local}/`);
+    await site.stop();
   },
 });
 
@@ -28,26 +28,30 @@ async function visit(sidewire, site) {
 
 /** A headless browser has no menu, so this fires the event that a click would. */
 function choose(sidewire, url, info) {
-  const click = async ({ url, info }) => chrome.contextMenus.onClicked.dispatch(info, (await chrome.tabs.query({ url }))[0]);
+  const click = async ({ url, info }) =>
+    chrome.contextMenus.onClicked.dispatch(info, (await chrome.tabs.query({ url }))[0]);
   return sidewire.context.serviceWorkers()[0].evaluate(click, { url, info });
 }
 
 test("the real menu sends indented lines as they stood, with the worker asleep", async ({ site, model }) => {
   test.skip(!hasProgram("Xvfb") || !hasProgram("xdotool"), "needs Xvfb and xdotool");
   const display = await startDisplay();
-  const xdotool = (...args) => execFileSync("xdotool", args.map(String), { env: { ...process.env, DISPLAY: display.name } });
-  const sidewire = await new Sidewire({ display: display.name }).start();
+  const xdotool = (...args) =>
+    execFileSync("xdotool", args.map(String), { env: { ...process.env, DISPLAY: display.name } });
+  const sidewire = await new Sidewire({ display: display.name, flags: SITE_FLAGS }).start();
   try {
     await sidewire.addModel(model);
     await sidewire.closeViews();
-    const page = await visit(sidewire, site);
+    // The manifest does not cover this host, so only the click can give access to it.
+    const foreign = site.replace("localhost", "site.test");
+    const page = await visit(sidewire, foreign);
     await page.locator("pre").selectText();
     await sidewire.killWorker();
     const [x, y] = await page.evaluate(() => [screenX + 150, screenY + outerHeight - innerHeight + 20]);
     xdotool("mousemove", x, y, "click", 3, "sleep", 1.5);
     if (process.env.SHOT) execFileSync("import", ["-display", display.name, "-window", "root", "/tmp/worker-menu.png"]);
     xdotool("key", "End", "Up", "Right", "sleep", 0.5, "key", "Return");
-    await expect.poll(model.prompts).toEqual([quote(site)]);
+    await expect.poll(model.prompts).toEqual([quote(foreign)]);
   } finally {
     await sidewire.dispose();
     await display.stop();
@@ -75,7 +79,11 @@ test("a selection is read from a textarea and from a frame, but never from a pas
   await expect.poll(model.prompts).toEqual([quote(site), quote(site)]);
 });
 
-test("a selection added before there is a connection goes with the first question", async ({ sidewire, site, model }) => {
+test("a selection added before there is a connection goes with the first question", async ({
+  sidewire,
+  site,
+  model,
+}) => {
   const page = await visit(sidewire, site);
   await page.locator("pre").selectText();
   await choose(sidewire, site, { menuItemId: "add-selection", frameId: 0 });

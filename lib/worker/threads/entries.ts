@@ -1,5 +1,5 @@
 /** A thread's outbox entries as the user sees and changes them. */
-import { type Intent, type IntentMeta, isUrgent, messageOf } from "../../model/intent.ts";
+import { blocksLater, type Intent, type IntentMeta, isUrgent, messageOf } from "../../model/intent.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { textOf, type UserMessage } from "../../model/message.ts";
 import { type Problem, ProblemError } from "../../model/problem.ts";
@@ -18,13 +18,7 @@ export const metaOf = (entry: OutboxEntry) => (entry.localMeta ?? {}) as IntentM
 export const isCreation = (entry: OutboxEntry) => entry.command.method === "thread/create";
 export const messageIn = (entry: OutboxEntry) => messageOf(intentOf(entry));
 
-const blocksLater = (entry: OutboxEntry) => entry.state === "held" && metaOf(entry).problem?.code === "outcome-unknown";
 const withProblem = (entry: OutboxEntry, problem: Problem | undefined): IntentMeta => ({ ...metaOf(entry), problem });
-
-/** Later messages pass a held one, unless its outcome is unknown. Stops and answers pass everything. */
-export function canOvertake(entry: OutboxEntry, ahead: OutboxEntry): boolean {
-  return isUrgent(intentOf(entry)) || (ahead.state === "held" && !blocksLater(ahead));
-}
 
 /** Whether a link would have anything to do. */
 export function hasSendable(entries: readonly OutboxEntry[]): boolean {
@@ -113,7 +107,8 @@ export function holdMessages(outbox: Outbox, reason: Problem): Promise<void> {
     for (const entry of entriesIn(draft)) {
       if (entry.state === "held" || !messageIn(entry)) continue;
       const problem: Problem = entry.state === "sending" ? { code: "outcome-unknown" } : reason;
-      draft.unstamp(entry.id, { held: true, localMeta: withProblem(entry, problem) });
+      const localMeta = { ...withProblem(entry, problem), ...(entry.stamp && { uncertain: entry.stamp.wire }) };
+      draft.unstamp(entry.id, { held: true, localMeta });
     }
   });
 }

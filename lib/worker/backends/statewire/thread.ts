@@ -1,14 +1,14 @@
 import { THREAD_PROTOCOL } from "../../../agent/protocol.ts";
 import type { Runtime } from "../../../io/runtime.ts";
 import type { ThreadLink, ThreadToOpen } from "../../../model/backend.ts";
-import { INTENT_LANE } from "../../../model/intent.ts";
+import { canOvertake, INTENT_LANE } from "../../../model/intent.ts";
 import { waitingMessages } from "../../../model/run.ts";
 import { MAIN_NS, MAX_WINDOW_SIDE } from "../../../model/thread.ts";
 import type { Outbox } from "../../../outbox/outbox.ts";
 import { Session } from "../../../statewire/client/session.ts";
 import type { Transport } from "../../../statewire/client/transport.ts";
 import { childOf, listen } from "../../listen.ts";
-import { canOvertake, holdMessages } from "../../threads/entries.ts";
+import { holdMessages } from "../../threads/entries.ts";
 import { linkOf } from "./link.ts";
 import { HarnessSender } from "./sender.ts";
 import { type Lessons, Snapshot } from "./snapshot.ts";
