@@ -1,4 +1,4 @@
-import { Fragment, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { Cell } from "../../lib/model/watchable.ts";
 import { useWatch } from "../../lib/react/use-watch.ts";
 
@@ -13,6 +13,7 @@ export function showDialog(name: string, render: (onClose: () => void) => ReactN
   stack.set([...stack.get(), { name, content: render(close) }]);
 }
 
+/** Each is in a section, where its header is not a second banner of the page. */
 export function Dialogs() {
-  return useWatch(stack).map(({ name, content }) => <Fragment key={name}>{content}</Fragment>);
+  return useWatch(stack).map(({ name, content }) => <section key={name}>{content}</section>);
 }

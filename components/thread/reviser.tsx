@@ -1,4 +1,4 @@
-import { ComposerPrimitive, useAuiState } from "@assistant-ui/react";
+import { ComposerPrimitive, ThreadPrimitive, useAuiState } from "@assistant-ui/react";
 import { t } from "#i18n";
 import { Button } from "../ui/button.tsx";
 
@@ -6,26 +6,28 @@ import { Button } from "../ui/button.tsx";
 export function Reviser() {
   const files = useAuiState(({ composer }) => composer.attachments.map(({ name }) => name).join(", "));
   return (
-    <ComposerPrimitive.Root className="reviser">
-      <ComposerPrimitive.Input
-        className="input"
-        dir="auto"
-        aria-label={t("thread.revisedText")}
-        maxRows={12}
-        autoFocus
-        addAttachmentOnPaste={false}
-      />
-      <div className="actions">
-        <span className="hint truncate">{files}</span>
-        <ComposerPrimitive.Cancel asChild>
-          <Button size="small">{t("ui.cancel")}</Button>
-        </ComposerPrimitive.Cancel>
-        <ComposerPrimitive.Send asChild>
-          <Button size="small" variant="primary">
-            {t("thread.runAgain")}
-          </Button>
-        </ComposerPrimitive.Send>
-      </div>
-    </ComposerPrimitive.Root>
+    <ThreadPrimitive.ViewportProvider>
+      <ComposerPrimitive.Root className="reviser">
+        <ComposerPrimitive.Input
+          className="input"
+          dir="auto"
+          aria-label={t("thread.revisedText")}
+          maxRows={12}
+          autoFocus
+          addAttachmentOnPaste={false}
+        />
+        <div className="actions">
+          <span className="hint truncate">{files}</span>
+          <ComposerPrimitive.Cancel asChild>
+            <Button size="small">{t("ui.cancel")}</Button>
+          </ComposerPrimitive.Cancel>
+          <ComposerPrimitive.Send asChild>
+            <Button size="small" variant="primary">
+              {t("thread.runAgain")}
+            </Button>
+          </ComposerPrimitive.Send>
+        </div>
+      </ComposerPrimitive.Root>
+    </ThreadPrimitive.ViewportProvider>
   );
 }

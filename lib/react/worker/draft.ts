@@ -60,16 +60,15 @@ export class Draft {
     this.#update({ offered: true });
     try {
       await track(this.#pending, this.#offer(text, behavior));
-      if (edits === this.#edits) this.#update({ text: "", offered: false });
-      // The write that stored the message emptied the draft, and may have come after the newer text.
-      else await this.#write(() => ({ text: this.state.get().text })).catch(() => {});
     } catch (error) {
-      if (edits === this.#edits) this.#update({ offered: false });
-      else this.type([text, this.state.get().text].filter(Boolean).join("\n\n")).catch(() => {});
+      const since = edits === this.#edits || this.state.get().offered ? "" : this.state.get().text;
+      this.type([text, since].filter(Boolean).join("\n\n")).catch(() => {});
       throw error;
-    } finally {
-      this.#takeNews();
     }
+    if (edits === this.#edits) this.#update({ text: "", offered: false });
+    // The write that stored the message emptied the draft, perhaps of newer text. An offered one is about to go too.
+    else if (!this.state.get().offered) await this.type(this.state.get().text);
+    this.#takeNews();
   }
 
   /** Resolves once nothing is on its way to the worker. */

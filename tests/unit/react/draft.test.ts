@@ -98,3 +98,14 @@ test("blank text is not sent", async () => {
   await draft.send("queue");
   expect(sends()).toEqual([]);
 });
+
+test("text that is itself on its way is not written back into the draft", async () => {
+  const { draft, type, sends, writes } = setUp();
+  await type("first");
+  void draft.send("queue");
+  await type("second");
+  void draft.send("queue");
+  sends()[0].resolve();
+  await flush();
+  expect(writes().map(({ params }) => params.text)).toEqual(["first", "second"]);
+});
