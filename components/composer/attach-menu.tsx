@@ -2,7 +2,6 @@ import { Paperclip, Plus } from "lucide-react";
 import { useRef } from "react";
 import { t } from "#i18n";
 import { useOpenThread } from "../../lib/react/worker/thread-context.tsx";
-import { Capture } from "../capture/capture.tsx";
 import { onDemand } from "../panel/on-demand.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { attachFiles } from "./attach.ts";
@@ -14,19 +13,13 @@ export function AttachMenu() {
   const picker = useRef<HTMLInputElement>(null);
   return (
     <>
-      <Capture>
-        {(items) => (
-          <Menu icon={Plus} label={t("composer.attach")}>
-            <MenuItem icon={Paperclip} onClick={() => picker.current?.click()}>
-              {t("composer.files")}
-            </MenuItem>
-            <hr />
-            <CaptureItems />
-            <hr />
-            {items}
-          </Menu>
-        )}
-      </Capture>
+      <Menu icon={Plus} label={t("composer.attach")}>
+        <MenuItem icon={Paperclip} onClick={() => picker.current?.click()}>
+          {t("composer.files")}
+        </MenuItem>
+        <hr />
+        <CaptureItems />
+      </Menu>
       <input
         ref={picker}
         type="file"

@@ -69,6 +69,7 @@ export class Chromium {
   async attach() {
     this.#browser = await chromium.connectOverCDP(this.#endpoint);
     [this.context] = this.#browser.contexts();
+    this.context.setDefaultTimeout(30_000);
     this.cdp = await this.#browser.newBrowserCDPSession();
   }
 
