@@ -4,7 +4,7 @@ import { type Problem, ProblemError, problemOf } from "../../model/problem.ts";
 import type { InputRequest, RunState } from "../../model/run.ts";
 import type { Capability, ThreadSettings } from "../../model/thread.ts";
 import { Cell } from "../../model/watchable.ts";
-import { encodeValue, encodeValue } from "../../statewire/wire/value.ts";
+import { encodeValue } from "../../statewire/wire/value.ts";
 import type { Agent, Turn } from "../agent.ts";
 import { type Listing, newsOf } from "../listing.ts";
 import { RUN_CAPABILITIES } from "../protocol.ts";
