@@ -31,6 +31,16 @@ export class Draft {
     return new Draft(this.finish(), { durable: this.#durable, owner: this.#owner });
   }
 
+  get clientId(): string {
+    return this.#record.clientId;
+  }
+
+  /** Starts every lane's numbering again under a new client id. There must be no stamp. */
+  rename(clientId: string): void {
+    this.#record = { ...this.#record, clientId };
+    for (const protocol of this.protocols) this.patchLane(protocol, { nextSeq: 1 });
+  }
+
   get protocols(): string[] {
     return Object.keys(this.#record.lanes);
   }

@@ -36,7 +36,7 @@ export function stampReady(draft: Draft, protocol: string, rules: StampRules = {
           lane.commands.map((stamp) => draft.entryOf(protocol, stamp)),
           canOvertake,
         ));
-    const step = isFree ? (prepare?.(entry) ?? SEND) : WAIT;
+    const step: Preparation = isFree ? (prepare?.(entry) ?? SEND) : WAIT;
     if (step.type === "wait") {
       if (!canOvertake) return;
       passed.push(entry);

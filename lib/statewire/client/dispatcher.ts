@@ -206,7 +206,14 @@ export class Dispatcher {
   #addLane(protocol: string, ephemeral: boolean): Lane {
     const [ledger, other] = ephemeral ? [this.#scratch, this.ledger] : [this.ledger, this.#scratch];
     const sender = ephemeral ? undefined : this.#options.sender;
-    const lane = new Lane({ protocol, ephemeral, ledger, sender, persist: (apply) => this.persist(apply, ledger) });
+    const lane = new Lane({
+      runtime: this.#options.runtime,
+      protocol,
+      ephemeral,
+      ledger,
+      sender,
+      persist: (apply) => this.persist(apply, ledger),
+    });
     this.#lanes.set(protocol, lane);
     if (ledger !== other && other.outbox.preview.lanes[protocol]) void this.#move(protocol, other, ledger);
     return lane;

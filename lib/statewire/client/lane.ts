@@ -5,6 +5,7 @@
  * - It is only ever resent under its own number, which the host runs once.
  * - Numbering goes back only on a gap refusal, and only a stamp that certainly did not run gets a new number.
  */
+import type { Runtime } from "../../io/runtime.ts";
 import type { Draft } from "../../outbox/draft.ts";
 import type { OutboxEntry, StampedEntry } from "../../outbox/entry.ts";
 import type { SendFailure, SessionCommand } from "../../outbox/record.ts";
@@ -29,6 +30,7 @@ export type Line = {
 /** The lane's view of one attach. */
 type Turn = {
   readonly line: Line;
+  readonly clientId: string;
   /** The highest number that the host has owned to on this attach. */
   admitted: number;
   frameLimit: number;
@@ -61,6 +63,7 @@ type Flight = {
 };
 
 export type LaneOptions = {
+  readonly runtime: Runtime;
   readonly protocol: string;
   readonly ephemeral: boolean;
   readonly ledger: Ledger;
@@ -77,6 +80,7 @@ export class Lane {
   /** Renumberings under way, during which nothing is stamped or sent. */
   #renumbering = 0;
   #nextSeq = 1;
+  #clientId = "";
   #awaitsState = false;
 
   constructor(options: LaneOptions) {
@@ -104,9 +108,11 @@ export class Lane {
   }
 
   attach(line: Line, watermark: number): void {
-    const turn = { line, admitted: 0, frameLimit: MAX_FRAME_STATEMENTS, refusals: 0 };
+    const turn = { line, clientId: this.#clientId, admitted: 0, frameLimit: MAX_FRAME_STATEMENTS, refusals: 0 };
     this.#turn = { ...turn, contradicted: false, sawOthers: false, transmitting: false, paused: false };
     this.#admit(this.#turn, watermark);
+    // Another sharer may have sent a stamp that this one never did.
+    if (this.ledger.owner !== undefined) for (const flight of this.#flights.values()) flight.firstSent ??= "earlier";
     line.signal.addEventListener("abort", () => this.#detach());
   }
 
@@ -114,7 +120,7 @@ export class Lane {
   step(draft: Draft, canOvertake: StampRules["canOvertake"], beforeStamping?: (rules: StampRules) => void): void {
     const { protocol, sender } = this.#options;
     const turn = this.#turn;
-    if (!turn || this.#renumbering > 0) return;
+    if (turn?.clientId !== draft.clientId || this.#renumbering > 0) return;
     if (draft.lane(protocol).nextSeq <= turn.admitted) draft.patchLane(protocol, { nextSeq: turn.admitted + 1 });
     this.#awaitsState = false;
     const prepare = (entry: OutboxEntry) => {
@@ -131,6 +137,12 @@ export class Lane {
   sync(inherited = false): void {
     const { protocol, ledger } = this.#options;
     const draft = ledger.outbox.draft();
+    if (draft.clientId !== this.#clientId) {
+      // The session is about to attach under the new id, and this attach's numbers mean nothing there.
+      this.#clientId = draft.clientId;
+      this.#flights.clear();
+      this.#turn = undefined;
+    }
     const flights = new Map<number, Flight>();
     const { commands, nextSeq } = draft.lane(protocol);
     for (const stamp of commands) {
@@ -318,7 +330,7 @@ export class Lane {
 
   /** The host lacks numbers that nobody can send any more: it has lost this client's record. */
   async #recover(turn: Turn, remaining: readonly Flight[]): Promise<void> {
-    const { protocol, ledger, sender, persist } = this.#options;
+    const { runtime, protocol, ledger, sender, persist } = this.#options;
     const watermark = turn.admitted;
     // Another sharer may have filled the gap, and settled its stamp, since the host wrote this refusal.
     if (turn.sawOthers) return turn.line.drop("the host reported a gap");
@@ -328,15 +340,20 @@ export class Lane {
     if (sender) for (const flight of doubtful) this.#conclude(turn, flight, { type: "failure", failure: SESSION_LOST });
     await Promise.all([...this.#flights.values()].map(({ concluding }) => concluding));
 
+    const newId = runtime.uuid();
     const renumber = (draft: Draft) => {
       const lane = draft.lane(protocol);
-      if (lane.nextSeq !== nextSeq) return;
+      if (lane.nextSeq !== nextSeq || draft.clientId !== turn.clientId) return;
       const above = lane.commands.filter(({ seq }) => seq > watermark);
       // Without a sender to judge, what followed a lost command is not run without it.
       const lost = !sender && doubtful.length > 0 ? [...above, ...(lane.outbox ?? [])] : [];
       for (const { id } of lost) ledger.settle(draft, id, { failure: SESSION_LOST });
       if (lost.length === 0) for (const { id } of above) draft.unstamp(id);
-      draft.patchLane(protocol, { nextSeq: watermark + 1 });
+      // With several attaches, a frame still on its way could take a number that is used again. A new id leaves it
+      // behind the gap for good.
+      const isClear = draft.protocols.every((name) => draft.lane(name).commands.length === 0);
+      if (ledger.owner !== undefined && isClear) draft.rename(newId);
+      else draft.patchLane(protocol, { nextSeq: watermark + 1 });
     };
     if (turn === this.#turn) await persist(renumber);
     this.#resume();

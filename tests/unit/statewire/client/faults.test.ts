@@ -1,4 +1,5 @@
 /** Sessions against the real host engine, under seeded delays, cuts, failed writes and the death of either side. */
+import { setMaxListeners } from "node:events";
 import { expect, test } from "vitest";
 import { Outbox } from "../../../../lib/outbox/outbox.ts";
 import { Session } from "../../../../lib/statewire/client/session.ts";
@@ -88,6 +89,8 @@ function startWorld(runtime) {
 /** Looks a doubtful command up in the snapshot, as the extension does with a message. */
 function startClient(runtime, world, storage, maxInFlight) {
   const [end, outbox] = [new AbortController(), new Outbox(storage, runtime)];
+  // The fake locks leave a listener for each sharer that has died.
+  setMaxListeners(0, end.signal);
   const decide = async ({ id }, { type }, signal) => {
     await world.pause(30);
     signal.throwIfAborted();
@@ -103,6 +106,7 @@ function startClient(runtime, world, storage, maxInFlight) {
 test.each([
   { sharers: 0, maxInFlight: 1 },
   { sharers: 0, maxInFlight: 8 },
+  { sharers: 1, maxInFlight: 1 },
   { sharers: 3, maxInFlight: 8 },
 ])("an accepted command runs once or stays held: %o", async ({ sharers, maxInFlight }) => {
   let [ran, acceptedInAll] = [0, 0];

@@ -1,11 +1,13 @@
 import { createTapRoot, resource, useResource, withKey } from "@assistant-ui/tap";
-import { useState } from "react";
+import { createElement, useState } from "react";
+import { renderToString } from "react-dom/server";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import {
   StatewireClient,
   StatewireOver,
   StatewireResource,
   StatewireSendError,
+  useStatewire,
 } from "../../../../lib/exports/statewire.ts";
 import { StatewireReject } from "../../../../lib/statewire/host/reject.ts";
 import { createCounterElement } from "../../../../lib/statewire/testing/helpers.ts";
@@ -300,6 +302,17 @@ describe("other transports", () => {
       { fate: "rejected", code: "unknown-command" },
     ]);
     client.dispose();
+  });
+
+  test("the hook renders the initial state, and rendering alone dials nothing", async () => {
+    const host = new ScriptedTransport();
+    function Counter() {
+      const { state, connection } = useStatewire({ transport: StatewireOver({ transport: host }), initialState: { count: 3 } });
+      return `${state.count} ${connection.status}`;
+    }
+    expect(renderToString(createElement(Counter))).toBe("3 connecting");
+    await drain();
+    expect(host.attaches).toEqual([]);
   });
 
   test("the resource follows its options, and a new key is a new session", async () => {

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { drain } from "../../../support/fake-runtime.ts";
 import { SharedRecord } from "../../../support/test-storage.ts";
 import { start } from "./start.ts";
@@ -63,14 +63,30 @@ test("a sharer whose frame came first fills the gap itself", async () => {
   expect(a.now).toEqual({ result: 1 });
 });
 
-test("a sharer on its own numbers a command anew when the host has forgotten it", async () => {
-  const { one } = twoSharers();
+test("when the host has forgotten them, a new command goes under a new client id, where no old frame can land", async () => {
+  const { one, two } = twoSharers();
   await one.host.hello({ seq: 4 });
   await one.host.drop();
   await one.host.hello();
   one.call("a");
   await one.host.refuse(0);
-  expect([one.host.sent(), one.host.attaches.length]).toEqual([["5:a", "1:a"], 2]);
+  await one.host.hello();
+  expect(one.host.attaches.map(({ frames }) => frames.map(({ cmd }) => cmd[0].seq))).toEqual([[], [5], [1]]);
+  const [before, after] = [one.host.attaches[0], one.host.last].map(({ request }) => request.clientId);
+  expect(after).not.toBe(before);
+  expect(two.host.last.request.clientId).toBe(after);
+});
+
+test("a stamp that its owner never sent may still have run, since another sharer can send it", async () => {
+  const shared = new SharedRecord();
+  const expand = vi.fn((command) => command).mockReturnValueOnce(new Promise(() => {}));
+  const decide = vi.fn(() => ({ type: "settle" }));
+  const { host, call } = start({ storage: shared.sharer("one"), sender: { expand, decide } });
+  await host.hello();
+  call("a");
+  await host.drop();
+  await host.hello();
+  expect([host.sent(), decide.mock.calls[0][1]]).toEqual([[], { type: "unconfirmed" }]);
 });
 
 test("with others at work, a gap counts as a lost record only once a fresh attach has confirmed it", async () => {
