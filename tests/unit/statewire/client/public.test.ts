@@ -307,7 +307,10 @@ describe("other transports", () => {
   test("the hook renders the initial state, and rendering alone dials nothing", async () => {
     const host = new ScriptedTransport();
     function Counter() {
-      const { state, connection } = useStatewire({ transport: StatewireOver({ transport: host }), initialState: { count: 3 } });
+      const { state, connection } = useStatewire({
+        transport: StatewireOver({ transport: host }),
+        initialState: { count: 3 },
+      });
       return `${state.count} ${connection.status}`;
     }
     expect(renderToString(createElement(Counter))).toBe("3 connecting");
