@@ -7,3 +7,8 @@ export {
   settle,
   tick,
 } from "../statewire/testing/helpers.ts";
+export {
+  createMockTransport,
+  type MockTransport,
+  type StatewireEnvelope,
+} from "../statewire/testing/mock-transport.ts";
