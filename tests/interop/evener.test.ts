@@ -152,17 +152,18 @@ describe.skipIf(!url || !token)("a real hub", () => {
     test("continues a queue that a stop parked", async () => {
       const thread = await newThread();
       await begin(thread);
+      await thread.send("steer", { behavior: "steer" });
       await thread.send("one");
       await thread.send("two");
-      await expect.poll(() => [thread.waiting, thread.entries]).toEqual([["one", "two"], []]);
+      await expect.poll(() => [thread.waiting, thread.entries]).toEqual([["steer", "one", "two"], []]);
       await thread.stop();
       await reaches(thread, "stopped");
       await thread.ask("run/continue", {});
       await reaches(thread, "ready");
-      expect(thread.texts).toEqual(["first", "one\n\ntwo", "Done."]);
+      expect(thread.texts).toEqual(["first", "steer", "one\n\ntwo", "Done."]);
     });
 
-    test("keeps a message behind a steer that a stop parked", async () => {
+    test("releases a steer that a stop parked with the next message", async () => {
       const thread = await newThread();
       await begin(thread);
       await thread.send("steer", { behavior: "steer" });
@@ -171,7 +172,7 @@ describe.skipIf(!url || !token)("a real hub", () => {
       await reaches(thread, "stopped");
       await thread.send("later");
       await reaches(thread, "ready");
-      expect(thread.texts).toEqual(["first", "steer", "later", "Done."]);
+      expect(thread.texts).toEqual(["first", "later", "steer", "Done."]);
     });
 
     test("streams, runs tools, and shows the same once saved and resumed", async () => {

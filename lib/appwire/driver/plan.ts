@@ -50,13 +50,12 @@ export function isMoot(intent: Intent, { snapshot, waiting }: Situation): boolea
   return !isLive || run?.runId !== intent.params[0].runId;
 }
 
-/** `turn/start` would run ahead of whatever a stop has parked, and a queued message ahead of parked steering. */
+/** `turn/start` would run ahead of the queue that a stop has parked, and a steer would be parked with it. */
 function sendingMethod({ snapshot, waiting }: Situation, steers: boolean): string {
   const run = runOf(snapshot, waiting);
   if (snapshot.thread.status.type === "active" || run?.status === "running")
     return steers ? "turn/steer" : "turn/queue";
-  if (run?.queue.length) return "turn/queue";
-  return run?.steerQueue.length ? "turn/steer" : "turn/start";
+  return run?.queue.length ? "turn/queue" : "turn/start";
 }
 
 /** The mutation, or why there is none: a problem for the user, or nothing left to do. */

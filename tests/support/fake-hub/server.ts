@@ -30,10 +30,12 @@ export async function startFakeHub({ port = 0, stateFile, ...options } = {}) {
     const answer = hub.http(url, headers);
     response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(Buffer.from(await answer.arrayBuffer()));
   });
-  server.on("upgrade", (request, socket, head) => {
+  let upgradesHeld;
+  server.on("upgrade", async (request, socket, head) => {
     const { url, headers } = request;
     arrivals.push({ url, headers });
     socket.on("error", () => {});
+    await upgradesHeld;
     if (hub.isDown) return socket.destroy();
     const status = url.split("?")[0] === "/rpc" ? hub.gate(headers) : 404;
     if (status !== 101) return socket.end(`HTTP/1.1 ${status} Refused\r\nContent-Length: 0\r\n\r\n`);
@@ -52,5 +54,13 @@ export async function startFakeHub({ port = 0, stateFile, ...options } = {}) {
     server.closeAllConnections();
     await once(server.close(), "close");
   }
-  return Object.assign(hub, { url, authUrl: `${url}/auth/${hub.token}`, arrivals, stop });
+  /** Leaves handshakes unanswered until the function that it returns is called. */
+  function holdUpgrades() {
+    let release;
+    upgradesHeld = new Promise((resolve) => {
+      release = resolve;
+    });
+    return release;
+  }
+  return Object.assign(hub, { url, authUrl: `${url}/auth/${hub.token}`, arrivals, holdUpgrades, stop });
 }
