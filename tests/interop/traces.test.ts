@@ -65,3 +65,21 @@ describe.skipIf(!hasFixtures)("recorded traffic of upstream's host", () => {
     expect(new Set(JSON.parse(JSON.stringify(documents)))).toEqual(new Set(expected));
   });
 });
+
+const received = hasFixtures ? JSON.parse(readFixture("statewire/values.json")).received.cases : [];
+
+describe.skipIf(!hasFixtures)("upstream's vectors of received values", () => {
+  test.each(received)("$name", async ({ json, value, error }) => {
+    const [host, end] = [new ScriptedTransport(), new AbortController()];
+    const session = new Session({ transport: host, runtime: new FakeRuntime() }, end.signal);
+    onTestFinished(() => end.abort());
+    const call = watch(session.invoke("default", "read", []));
+    await host.hello();
+    const ops = `[{"op":"replace","path":["v"],"value":${json}},{"op":"mount","doc":1,"protocol":"default","key":["k"],"value":${json}}]`;
+    host.last.events.packet(`{"ops":${ops},"cmd":[{"protocol":"default","seq":1,"type":"result","payload":${json}}]}`);
+    await drain();
+    if (error) expect(session.connection.reason).toBe("protocol-error");
+    else
+      expect([session.state.v, session.documents.get("default", ["k"]), call.now.result]).toEqual(Array(3).fill(value));
+  });
+});

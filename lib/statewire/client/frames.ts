@@ -1,5 +1,7 @@
+import type { StampedEntry } from "../../outbox/entry.ts";
 import type { Command } from "../../outbox/record.ts";
 import { exceedsBytes, MAX_FRAME_BYTES } from "../wire/limits.ts";
+import type { Sender } from "./sender.ts";
 
 const wrap = (statements: string) => `{"cmd":[${statements}]}`;
 const ROOM_BYTES = MAX_FRAME_BYTES - wrap("").length;
@@ -15,24 +17,24 @@ export function statementText(protocol: string, seq: number, { method, params, m
   return text;
 }
 
-/** Joins statements into one frame, for as long as they certainly fit. */
-export class FrameBuilder {
-  readonly #statements: string[] = [];
-  #mostBytes = 0;
-
-  get length(): number {
-    return this.#statements.length;
+/** A frame of as many of the first stamps as certainly fit and can be sent, or the reason why the first cannot. */
+export async function buildFrame(
+  protocol: string,
+  entries: readonly StampedEntry[],
+  sender: Sender | undefined,
+): Promise<{ text: string; length: number } | { error: unknown }> {
+  const statements: string[] = [];
+  let mostBytes = 0;
+  try {
+    for (const entry of entries) {
+      const { seq, wire } = entry.stamp;
+      const text = statementText(protocol, seq, sender?.expand ? await sender.expand(wire, entry) : wire);
+      mostBytes += text.length * 3 + 1;
+      if (statements.length > 0 && mostBytes > ROOM_BYTES) break;
+      statements.push(text);
+    }
+  } catch (error) {
+    if (statements.length === 0) return { error };
   }
-
-  get text(): string {
-    return wrap(this.#statements.join(","));
-  }
-
-  /** False if it has to wait for the next frame. */
-  add(statement: string): boolean {
-    this.#mostBytes += statement.length * 3 + 1;
-    if (this.length > 0 && this.#mostBytes > ROOM_BYTES) return false;
-    this.#statements.push(statement);
-    return true;
-  }
+  return { text: wrap(statements.join(",")), length: statements.length };
 }

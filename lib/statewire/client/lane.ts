@@ -12,55 +12,13 @@ import type { SendFailure, SessionCommand } from "../../outbox/record.ts";
 import { type StampRules, stampReady } from "../../outbox/stamping.ts";
 import { MAX_CLIENT_INFLIGHT, MAX_FRAME_STATEMENTS } from "../wire/limits.ts";
 import type { Answer } from "../wire/packet.ts";
-import { FrameBuilder, statementText } from "./frames.ts";
+import { type Flight, type Line, mayHaveRun, newTurn, type Turn, wouldRunAgain } from "./flight.ts";
+import { buildFrame } from "./frames.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Decision, Outcome, Sender } from "./sender.ts";
-import { type Ending, failureOf } from "./updates.ts";
+import { endingFor, failureOf } from "./updates.ts";
 
-const SESSION_LOST: SendFailure = { fate: "lost", cause: "session-lost" };
-
-/** An attach, from its hello on. */
-export type Line = {
-  readonly signal: AbortSignal;
-  send(frame: string): undefined | Promise<"sent" | "too-large">;
-  delay(ms: number): Promise<void>;
-  drop(error: unknown): void;
-};
-
-/** The lane's view of one attach. */
-type Turn = {
-  readonly line: Line;
-  readonly clientId: string;
-  /** The highest number that the host has owned to on this attach. */
-  admitted: number;
-  frameLimit: number;
-  /** Counts refusals, each of which voids a frame that was being built. */
-  refusals: number;
-  /** A refusal has said less than `admitted`, and no answer has come since. */
-  contradicted: boolean;
-  /** Another sharer has stamped or settled something on this lane. */
-  sawOthers: boolean;
-  transmitting: boolean;
-  /** Waiting out a refusal. */
-  paused: boolean;
-};
-
-type Flight = {
-  readonly entry: StampedEntry;
-  readonly seq: number;
-  /** This sharer sends and settles it. */
-  mine: boolean;
-  /** Where it first went out: `earlier` if that was not seen, and absent if it certainly never has. */
-  firstSent?: Turn | "earlier";
-  lastSent?: Turn;
-  /** The attach for which its resend was cleared. */
-  cleared?: Turn;
-  admitted?: true;
-  /** Its effect is in the documents, or never will be. */
-  applied?: true;
-  /** Its fate is being decided and written. */
-  concluding?: Promise<unknown>;
-};
+const LOST = { type: "failure", failure: { fate: "lost", cause: "session-lost" } } as const;
 
 export type LaneOptions = {
   readonly runtime: Runtime;
@@ -108,8 +66,7 @@ export class Lane {
   }
 
   attach(line: Line, watermark: number): void {
-    const turn = { line, clientId: this.#clientId, admitted: 0, frameLimit: MAX_FRAME_STATEMENTS, refusals: 0 };
-    this.#turn = { ...turn, contradicted: false, sawOthers: false, transmitting: false, paused: false };
+    this.#turn = newTurn(line, this.#clientId);
     this.#admit(this.#turn, watermark);
     // Another sharer may have sent a stamp that this one never did.
     if (this.ledger.owner !== undefined) for (const flight of this.#flights.values()) flight.firstSent ??= "earlier";
@@ -155,8 +112,8 @@ export class Lane {
       flight.mine ||= mine;
       flights.set(stamp.seq, flight);
     }
-    if (this.#turn && ledger.owner !== undefined)
-      this.#turn.sawOthers ||= this.#showsOthers(flights, nextSeq, this.#turn);
+    const turn = this.#turn;
+    if (turn && ledger.owner !== undefined) turn.sawOthers ||= this.#showsOthers(flights, nextSeq, turn);
     this.#flights = flights;
     this.#nextSeq = nextSeq;
     this.transmit();
@@ -201,7 +158,7 @@ export class Lane {
     for (const flight of remaining) flight.lastSent = undefined;
     const [oldest] = remaining;
     if (oldest && oldest.seq > turn.admitted + 1) {
-      void this.#recover(turn, remaining);
+      void this.#recover(turn);
       return;
     }
     // Another sharer's stamp may be what is missing. Sending it twice is harmless, and waiting for it is not.
@@ -252,31 +209,21 @@ export class Lane {
 
   async #clear(turn: Turn, flight: Flight): Promise<void> {
     flight.cleared = turn;
-    const outcome: Outcome = wouldRunAgain(flight)
-      ? { type: "failure", failure: SESSION_LOST }
-      : { type: "unconfirmed" };
-    await this.#conclude(turn, flight, outcome);
+    await this.#conclude(turn, flight, wouldRunAgain(flight) ? LOST : { type: "unconfirmed" });
   }
 
   async #sendFrame(turn: Turn, run: readonly Flight[]): Promise<void> {
     const { protocol, sender } = this.#options;
     const { refusals } = turn;
-    const frame = new FrameBuilder();
-    for (const flight of run) {
-      try {
-        const { wire } = flight.entry.stamp;
-        const text = statementText(
-          protocol,
-          flight.seq,
-          sender?.expand ? await sender.expand(wire, flight.entry) : wire,
-        );
-        if (!frame.add(text)) break;
-      } catch (error) {
-        if (frame.length > 0) break;
-        if (turn === this.#turn && !flight.concluding)
-          await this.#conclude(turn, flight, { type: "unsendable", error });
-        return;
-      }
+    const frame = await buildFrame(
+      protocol,
+      run.map(({ entry }) => entry),
+      sender,
+    );
+    if ("error" in frame) {
+      const [first] = run as [Flight];
+      if (turn === this.#turn && !first.concluding) await this.#conclude(turn, first, { type: "unsendable", ...frame });
+      return;
     }
     const sent = run.slice(0, frame.length);
     if (turn !== this.#turn || turn.refusals !== refusals) return;
@@ -329,16 +276,18 @@ export class Lane {
   }
 
   /** The host lacks numbers that nobody can send any more: it has lost this client's record. */
-  async #recover(turn: Turn, remaining: readonly Flight[]): Promise<void> {
+  async #recover(turn: Turn): Promise<void> {
     const { runtime, protocol, ledger, sender, persist } = this.#options;
     const watermark = turn.admitted;
     // Another sharer may have filled the gap, and settled its stamp, since the host wrote this refusal.
     if (turn.sawOthers) return turn.line.drop("the host reported a gap");
     this.#renumbering++;
     const { nextSeq } = ledger.outbox.draft().lane(protocol);
-    const doubtful = remaining.filter((flight) => mayHaveRun(flight, turn));
-    if (sender) for (const flight of doubtful) this.#conclude(turn, flight, { type: "failure", failure: SESSION_LOST });
     await Promise.all([...this.#flights.values()].map(({ concluding }) => concluding));
+    const doubtful = [...this.#flights.values()].filter((flight) => flight.seq > watermark && mayHaveRun(flight, turn));
+    if (sender && turn === this.#turn) {
+      await Promise.all(doubtful.map((flight) => flight.concluding ?? this.#conclude(turn, flight, LOST)));
+    }
 
     const newId = runtime.uuid();
     const renumber = (draft: Draft) => {
@@ -347,7 +296,7 @@ export class Lane {
       const above = lane.commands.filter(({ seq }) => seq > watermark);
       // Without a sender to judge, what followed a lost command is not run without it.
       const lost = !sender && doubtful.length > 0 ? [...above, ...(lane.outbox ?? [])] : [];
-      for (const { id } of lost) ledger.settle(draft, id, { failure: SESSION_LOST });
+      for (const { id } of lost) ledger.settle(draft, id, endingFor(LOST));
       if (lost.length === 0) for (const { id } of above) draft.unstamp(id);
       // With several attaches, a frame still on its way could take a number that is used again. A new id leaves it
       // behind the gap for good.
@@ -393,16 +342,4 @@ export class Lane {
   #report({ entry: { id, ts, command, localMeta }, seq }: Flight, status: "posted" | "applied"): void {
     this.#options.ledger.report(this.#options.protocol, { id, ts, ...command, seq, localMeta }, status);
   }
-}
-
-/** It went out before this attach, whose refusals therefore say nothing of whether it ran. */
-const mayHaveRun = ({ firstSent }: Flight, turn: Turn) => firstSent !== undefined && firstSent !== turn;
-
-/** A host that forgot the client takes number 1 as new. It refuses any other, which gives it away. */
-const wouldRunAgain = ({ seq, admitted }: Flight) => seq === 1 && admitted === true;
-
-function endingFor(outcome: Outcome): Ending {
-  if (outcome.type === "result") return { result: outcome.result };
-  if (outcome.type === "failure") return { failure: outcome.failure };
-  return outcome.type === "unsendable" ? { failure: { fate: "aborted", cause: "quota" } } : {};
 }

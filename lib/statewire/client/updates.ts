@@ -1,6 +1,7 @@
 import type { Command, CommandUpdate, SendFailure, StoredOutcome, StoredSettled } from "../../outbox/record.ts";
 import type { Answer } from "../wire/packet.ts";
 import { decodeValue, encodeValue } from "../wire/value.ts";
+import type { Outcome } from "./sender.ts";
 
 /** How a command ended. */
 export type Ending = { readonly result?: unknown; readonly failure?: SendFailure };
@@ -21,6 +22,12 @@ export function storedOutcome({ result, failure }: Ending): StoredOutcome {
 export function endingOf({ result, failure }: StoredOutcome): Ending {
   if (failure) return { failure };
   return result?.value.length ? { result: (decodeValue(result.value, result.meta) as unknown[])[0] } : {};
+}
+
+export function endingFor(outcome: Outcome): Ending {
+  if (outcome.type === "result") return { result: outcome.result };
+  if (outcome.type === "failure") return { failure: outcome.failure };
+  return outcome.type === "unsendable" ? { failure: { fate: "aborted", cause: "quota" } } : {};
 }
 
 /** The failure that a final answer other than `result` stands for. */

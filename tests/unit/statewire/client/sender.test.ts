@@ -100,6 +100,25 @@ test("after a lost record each doubtful stamp is decided, and the rest are numbe
   expect(host.sent()).toEqual(["5:a", "6:b", "1:b"]);
 });
 
+test("a stamp that was cleared only for a resend gets no new number when a gap comes meanwhile", async () => {
+  let cleared;
+  const slow = new Promise((resolve) => {
+    cleared = resolve;
+  });
+  const decide = vi.fn(({ id }, { type }) =>
+    type !== "unconfirmed" ? { type: "hold" } : id === "a" ? { type: "retry" } : slow,
+  );
+  const { host, add, shown } = startWith({ decide });
+  await host.hello({ seq: 4 });
+  await Promise.all([add("a"), add("b")]);
+  await host.drop();
+  await host.hello();
+  await host.refuse(0);
+  cleared({ type: "retry" });
+  await drain();
+  expect([host.sent(), shown()]).toEqual([["5:a"], "a:held b:held"]);
+});
+
 test("an entry that cannot be expanded leaves a hole that the next one closes", async () => {
   const expand = (command) => (command.method === "a" ? Promise.reject(new Error("no such blob")) : command);
   const { host, add, outcomes } = startWith({ expand });
