@@ -106,6 +106,8 @@ export class Feeds {
 
   /** Throws what a filter's rule throws. */
   join(reader: Reader, doc: number, source: HostDocument, filter: Filter | null): { feed: Feed; leave(): void } {
+    // The snapshot holds what is pending, so that must go out before the reader joins.
+    this.#feeds.get(source)?.get(filter)?.flush();
     const byFilter = this.#feeds.get(source) ?? new Map<Filter | null, Feed>();
     const feed: Feed =
       byFilter.get(filter) ??

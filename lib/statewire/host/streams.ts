@@ -88,6 +88,7 @@ export class Streams {
     const link = this.#core.link(pipe);
     pipe.onCancel = () => link.end();
     request.signal.addEventListener("abort", pipe.onCancel, { signal: link.signal });
+    if (request.signal.aborted) link.end();
     let attachment: Attachment | undefined;
     try {
       attachment = await this.#open(link, request);

@@ -13,12 +13,12 @@ const texts = (peer) =>
     .sort((a, b) => a.seq - b.seq)
     .map(({ parts }) => parts.map(({ text }) => text).join(""));
 
-const enqueue = (text, id = unique()) => [
+export const enqueue = (text, id = unique()) => [
   "run/enqueue",
   { runId: unique(), message: { id, role: "user", parts: [{ type: "text", text }] }, runAnchorMessageId: null },
 ];
 
-async function command(peer, seq, method, params) {
+export async function command(peer, seq, method, params) {
   const seen = peer.answers.length;
   await peer.send({ cmd: [{ seq, protocol: peer.hello.protocols[0].name, method, params: [params] }] });
   const verdict = () =>

@@ -41,6 +41,18 @@ describe("documents", () => {
     expect(peer.documents).toEqual([]);
   });
 
+  test("a change made by a hook in the middle of a flush is applied once", async () => {
+    const attaches = [];
+    const note = new HostDocument({ protocol: "default", key: ["note"], value: { text: "" } });
+    const filter = (_protocol, _key, { caller }) => (caller.clientId === "doomed" ? undefined : null);
+    const detach = () => note.append(["text"], "left");
+    const { host } = counterHost({}, { attach: (attach) => void attaches.push(attach), filter, detach });
+    const [first, , last] = [await attach(host, "a"), await attach(host, "doomed"), await attach(host, "b")];
+    for (const each of attaches) each.include(note);
+    await drain();
+    expect([first, last].map(({ documents }) => documents[0].value.text)).toEqual(["left", "left"]);
+  });
+
   test("under any mix of changes, mounts and flushes, attaches on two hosts hold just what they include", async () => {
     const step = fc.tuple(fc.nat(7), fc.nat(2), fc.nat(2));
     const property = fc.asyncProperty(fc.array(step, { maxLength: 40, size: "max" }), async (steps) => {
