@@ -1,8 +1,8 @@
+import { Serial } from "../agent/serial.ts";
 import type { Intent } from "../model/intent.ts";
 import type { InputResponse } from "../model/run.ts";
 import type { Need, OutboxItem } from "../model/view.ts";
 import type { Core } from "./core.ts";
-import { serial } from "./listen.ts";
 import { intentOf } from "./threads/entries.ts";
 import { heldNeed } from "./threads/needs.ts";
 import { offer } from "./threads/offers.ts";
@@ -15,7 +15,7 @@ export class Inbox {
   outbox: readonly OutboxItem[] = [];
   needs: readonly Need[] = [];
   readonly #core: Core;
-  readonly #inOrder = serial();
+  readonly #inOrder = new Serial();
   /** The open needs that were notified, or seen on screen. It is stored, so that a new worker repeats none. */
   #announced = new Set<string>();
   #badge = "";
@@ -111,10 +111,12 @@ export class Inbox {
       return !byUser && !heldIn.has(need.thread) && heldIn.add(need.thread);
     });
     // Notified before it is recorded: after a death in between, the notification replaces itself.
-    this.#inOrder(async () => {
-      for (const id of over) platform.withdraw(id);
-      await Promise.allSettled(loud.map((need) => platform.notify(need)));
-      await store.settings.set(SETTING, [...ids]);
-    }).catch(report);
+    this.#inOrder
+      .run(async () => {
+        for (const id of over) platform.withdraw(id);
+        await Promise.allSettled(loud.map((need) => platform.notify(need)));
+        await store.settings.set(SETTING, [...ids]);
+      })
+      .catch(report);
   }
 }

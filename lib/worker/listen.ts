@@ -15,13 +15,3 @@ export function childOf(parent: AbortSignal): AbortController {
   else parent.addEventListener("abort", () => child.abort(), { signal: child.signal });
   return child;
 }
-
-/** Runs tasks one at a time, in the order given. A failure is its own caller's alone. */
-export function serial(): <T>(task: () => Promise<T>) => Promise<T> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (task) => {
-    const result = last.then(task);
-    last = result.catch(() => {});
-    return result;
-  };
-}

@@ -89,7 +89,7 @@ test("a selection added before there is a connection goes with the first questio
   await choose(sidewire, site, { menuItemId: "add-selection", frameId: 0 });
   await sidewire.addModel(model);
   const panel = await sidewire.panelInTab();
-  await expect(panel.page.getByText("if (ready) {")).toBeVisible();
+  await expect(panel.page.getByRole("button", { name: /^if \(ready\)/ })).toBeVisible();
   await panel.send("What does it do?");
   await expect.poll(() => model.prompts()[0]).toContain(quote(site));
   expect(model.prompts()[0]).toContain("What does it do?");

@@ -59,6 +59,8 @@ export function attach(thread: Thread, server: Server): void {
     const [state, linkState] = [link.state.get(), link.link.get()];
     if (state) thread.confirmed.set(state);
     if (thread.fresh) return;
+    // An entry leaves the outbox before its reply has been read, and the worker may die in between.
+    if (thread.outbox.entries[0]?.state === "sending") rows.patch(thread.key, { due: true }).catch(env.report);
     if (linkState.status === "stopped" && linkState.problem.code === "thread-gone") {
       rows.patch(thread.key, { activity: undefined, needs: [], due: false }).catch(env.report);
     } else if (state && linkState.status === "connected" && (!head || head.content.get())) {

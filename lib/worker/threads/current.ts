@@ -1,5 +1,5 @@
+import { Serial } from "../../agent/serial.ts";
 import { parseThreadKey, type ThreadKey, threadKey } from "../../model/thread.ts";
-import { serial } from "../listen.ts";
 import { isListed } from "./rows.ts";
 import type { ThreadHome } from "./thread.ts";
 import type { Threads } from "./threads.ts";
@@ -19,7 +19,7 @@ type Stored = {
 export class Current {
   readonly #home: ThreadHome;
   readonly #threads: Threads;
-  readonly #inOrder = serial();
+  readonly #inOrder = new Serial();
   /** For each address that is itself one thread, that thread. */
   readonly #singles = new Map<string, ThreadKey>();
   #stored: Stored = { fresh: NO_THREAD };
@@ -44,19 +44,19 @@ export class Current {
   }
 
   open(key: ThreadKey): Promise<void> {
-    return this.#inOrder(async () => {
+    return this.#inOrder.run(async () => {
       await this.#home.rows.load(key);
       await this.#save({ ...this.#stored, key });
     });
   }
 
   begin(key: ThreadKey): Promise<void> {
-    return this.#inOrder(() => this.#begin(key));
+    return this.#inOrder.run(() => this.#begin(key));
   }
 
   /** Begins a thread if the current one, or its connection, is gone. */
   ensure(preferredId?: string): Promise<void> {
-    return this.#inOrder(async () => {
+    return this.#inOrder.run(async () => {
       const { connections, rows, env } = this.#home;
       const { key, fresh } = this.#stored;
       const own = key && connections.find(parseThreadKey(key).connectionId);
@@ -69,7 +69,7 @@ export class Current {
 
   /** An address that is one thread has no new ones. */
   setSingle(connectionId: string, single: ThreadKey | undefined): Promise<void> {
-    return this.#inOrder(async () => {
+    return this.#inOrder.run(async () => {
       if (!single) return void this.#singles.delete(connectionId);
       this.#singles.set(connectionId, single);
       const { key } = this;

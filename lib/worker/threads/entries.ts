@@ -25,7 +25,9 @@ export function hasSendable(entries: readonly OutboxEntry[]): boolean {
   let blocked = false;
   return entries.some((entry) => {
     blocked ||= blocksLater(entry);
-    return entry.state === "sending" || (entry.state === "queued" && (!blocked || isUrgent(intentOf(entry))));
+    if (entry.state !== "queued") return entry.state === "sending";
+    // A thread need not be made while all its messages are held.
+    return !isCreation(entry) && (!blocked || isUrgent(intentOf(entry)));
   });
 }
 

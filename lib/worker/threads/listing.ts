@@ -1,8 +1,9 @@
+import { Serial } from "../../agent/serial.ts";
 import { type ListedThread, type ThreadKey, threadKey } from "../../model/thread.ts";
 import type { StoredThreadRow as Row } from "../../store/schema.ts";
 import type { Server } from "../connections/connections.ts";
 import type { Core } from "../core.ts";
-import { listen, serial } from "../listen.ts";
+import { listen } from "../listen.ts";
 import { hostIdOf } from "./rows.ts";
 
 /** What a thread that is not attached learns from its host's list. Only an attach reads its needs and replies. */
@@ -64,8 +65,8 @@ export function followList(core: Core, server: Server): void {
     await current.setSingle(id, list.single && only ? keyOf(only.id) : undefined);
   };
 
-  const inOrder = serial();
-  const update = () => void inOrder(merge).catch(env.report);
+  const inOrder = new Serial();
+  const update = () => void inOrder.run(merge).catch(env.report);
   listen([link.threads], signal, update);
   update();
 }

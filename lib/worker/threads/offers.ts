@@ -67,9 +67,8 @@ async function accept(thread: Thread, intent: Intent, { offerId, instanceId, fro
   if (!accepted) return;
 
   if (row) rows.remember(thread.key, row);
-  // The entry will leave the outbox before its reply has been read, and the worker may die in between.
   const localTitle = thread.row?.localTitle ?? (message && titleFor(message));
-  rows.patch(thread.key, { due: true, ...(message && { updatedAt: ts, localTitle }) }).catch(env.report);
+  if (message) rows.patch(thread.key, { updatedAt: ts, localTitle }).catch(env.report);
   thread.tether.retry();
   if (fromDraft) thread.draft.set(await env.store.drafts.get(thread.key));
 }
@@ -77,7 +76,7 @@ async function accept(thread: Thread, intent: Intent, { offerId, instanceId, fro
 /** Resolves once the intent is on disk. An offer that was accepted before, however long ago, adds nothing. */
 export async function offer(thread: Thread, intent: Intent, terms: Offer): Promise<void> {
   try {
-    await thread.inOrder(() => accept(thread, intent, terms));
+    await thread.inOrder.run(() => accept(thread, intent, terms));
   } catch (error) {
     // To refuse what is already in would give it back to the draft, to be sent twice.
     if (!(await thread.home.env.store.outboxes.wasAccepted(thread.key, terms.offerId))) throw error;

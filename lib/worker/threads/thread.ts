@@ -1,3 +1,4 @@
+import { Serial } from "../../agent/serial.ts";
 import type { ThreadLink } from "../../model/backend.ts";
 import type { LinkState } from "../../model/connection.ts";
 import { parseThreadKey, type ThreadKey, type ThreadState } from "../../model/thread.ts";
@@ -7,7 +8,6 @@ import type { Outbox } from "../../outbox/outbox.ts";
 import type { StoredDraft, StoredThreadRow } from "../../store/schema.ts";
 import type { Connections, Server } from "../connections/connections.ts";
 import type { Environment } from "../environment.ts";
-import { serial } from "../listen.ts";
 import { Tether } from "../tether.ts";
 import { hasSendable, isCreation, itemsOf } from "./entries.ts";
 import { isListed, type Rows, titleOf } from "./rows.ts";
@@ -35,7 +35,7 @@ export class Thread {
   /** The views and commands that need its link now, and whether the user can see each. */
   readonly users = new Set<{ visible: boolean }>();
   /** Keeps a draft's writes in order with the sends that consume it. */
-  readonly inOrder = serial();
+  readonly inOrder = new Serial();
   #items?: { readonly inputs: readonly unknown[]; readonly items: readonly OutboxItem[] };
 
   constructor(home: ThreadHome, key: ThreadKey, { outbox, draft, state }: Stored) {
@@ -96,6 +96,6 @@ export class Thread {
   }
 
   changeDraft(write: () => Promise<StoredDraft>): Promise<void> {
-    return this.inOrder(async () => this.draft.set(await write()));
+    return this.inOrder.run(async () => this.draft.set(await write()));
   }
 }

@@ -24,7 +24,6 @@ export function appCommands(core: Core, inbox: Inbox, startPairing: StartPairing
   const release = async (thread: Thread, id: string) => {
     await releaseEntry(thread.outbox, id);
     thread.tether.retry();
-    await rows.patch(thread.key, { due: true });
   };
 
   const remove = async (thread: Thread, id: string) => {
@@ -63,7 +62,7 @@ export function appCommands(core: Core, inbox: Inbox, startPairing: StartPairing
     "outbox/hold": ({ thread, id }) => threads.use(thread, ({ outbox }) => holdEntry(outbox, id)),
     "outbox/release": ({ thread, id }) => threads.use(thread, (thread) => release(thread, id)),
     "outbox/edit": ({ thread, id, text }) => threads.use(thread, ({ outbox }) => editEntry(outbox, id, text)),
-    "outbox/remove": ({ thread, id }) => threads.use(thread, (thread) => thread.inOrder(() => remove(thread, id))),
+    "outbox/remove": ({ thread, id }) => threads.use(thread, (thread) => thread.inOrder.run(() => remove(thread, id))),
 
     "need/answer": ({ id, response }) => inbox.answer(id, response),
     "need/continue": ({ id }) => inbox.continue(id),

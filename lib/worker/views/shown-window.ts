@@ -12,7 +12,7 @@ const same = (a: WindowRequest, b: WindowRequest) => diff(a, b).length === 0;
 export class ShownWindow {
   content: MessageWindow = EMPTY_WINDOW;
   /** The host has not answered yet. */
-  loading = true;
+  loading: boolean;
   readonly #thread: Thread;
   readonly #signal: AbortSignal;
   readonly #publish: Pacer;
@@ -20,6 +20,7 @@ export class ShownWindow {
   #live?: { readonly window: WindowLink; readonly signal: AbortSignal; caching?: AbortController };
 
   constructor(thread: Thread, request: WindowRequest, signal: AbortSignal, publish: Pacer) {
+    this.loading = !thread.fresh;
     this.#thread = thread;
     this.#request = request;
     this.#signal = signal;

@@ -48,8 +48,6 @@ test("a held message keeps nothing awake", async () => {
   rig.server.stop();
   await panel.send("one");
   await app.call("outbox/hold", { thread, id: "one" });
-  rig.server.up = true;
-  await rig.eventually(() => panel.state.link.status === "connected");
   rig.closeViews();
   await asleep(rig);
   await rig.boot();
