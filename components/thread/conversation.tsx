@@ -36,6 +36,15 @@ function Edge({ side }: { side: "before" | "after" }) {
   return state && <p className="log-edge muted">{t(`thread.${state}`)}</p>;
 }
 
+/** Stands where the reply will be. It is gone by the first token, so nothing animates while one streams. */
+function Awaited() {
+  const awaited = useThread((view) => {
+    const last = view.messages.at(-1);
+    return view.status === "running" && showsHead(view) && (last?.role !== "assistant" || last.parts.length === 0);
+  });
+  return awaited && <span className="dot awaited" data-tone="info" />;
+}
+
 function ToLatest({ scroller }: { scroller: Scroller }) {
   const following = useWatch(scroller.following);
   const atHead = useThread(showsHead);
@@ -72,6 +81,7 @@ export function Conversation() {
           <Empty />
           <ThreadPrimitiveMessages>{renderMessage}</ThreadPrimitiveMessages>
           <Edge side="after" />
+          <Awaited />
           <Requests />
         </div>
       </div>
