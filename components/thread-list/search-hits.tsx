@@ -24,7 +24,10 @@ function useServerHits(query: string): readonly SearchHit[] {
     const ask = async ({ id }: { id: string }) => {
       const rows = await app.call("connection/search", { id, query }).catch(() => []);
       if (!hits) return;
-      hits = [...hits, ...rows.map(({ title, snippet, ...row }) => ({ thread: threadKey(id, row.id), title, snippet }))];
+      hits = [
+        ...hits,
+        ...rows.map(({ title, snippet, ...row }) => ({ thread: threadKey(id, row.id), title, snippet })),
+      ];
       setFound({ query, hits });
     };
     const timer = setTimeout(() => app.get().connections.map(ask), PAUSE_MS);

@@ -5,7 +5,9 @@ import { StatewireThread } from "../../../lib/exports/react.ts";
 /** A `StatewireThread` in an assistant-ui client, with no DOM. */
 export function mountThread(options) {
   const errors = [];
-  const handle = createAssistantClient({ thread: StatewireThread({ onError: (error) => errors.push(error), ...options }) });
+  const handle = createAssistantClient({
+    thread: StatewireThread({ onError: (error) => errors.push(error), ...options }),
+  });
   handle.subscribe(() => {});
   onTestFinished(() => handle.destroy());
   const state = () => handle.getClient().thread.getState();

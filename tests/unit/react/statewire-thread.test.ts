@@ -18,7 +18,9 @@ async function setUp({ messages = [], runs = [], attach = true, ...options } = {
     initialState: { messages: [] },
     converter: (state) => ({
       messages: state.messages.map(({ id, role, parts, metadata }) =>
-        fromThreadMessageLike({ role, content: parts, metadata: { custom: { ...metadata } } }, id, { type: "complete" }),
+        fromThreadMessageLike({ role, content: parts, metadata: { custom: { ...metadata } } }, id, {
+          type: "complete",
+        }),
       ),
     }),
     ...options,
@@ -65,7 +67,10 @@ describe("a send", () => {
       thread.send("hi");
       await expect.poll(() => thread.state().isRunning).toBe(true);
       expect(thread.texts()).toEqual(texts);
-      expect(await thread.sent(1)).toMatchObject(["run/enqueue", { runAnchorMessageId: null, message: { role: "user" } }]);
+      expect(await thread.sent(1)).toMatchObject([
+        "run/enqueue",
+        { runAnchorMessageId: null, message: { role: "user" } },
+      ]);
     }
   });
 
@@ -102,7 +107,9 @@ describe("a send", () => {
   it("that is held is listed, and starts no run", async () => {
     const thread = await setUp();
     const params = [{ runId: "r", message: userMessage("m") }];
-    thread.extras().outbox.insert({ protocol: "default", command: { method: "run/send", params }, held: true, localMeta: 7 });
+    thread
+      .extras()
+      .outbox.insert({ protocol: "default", command: { method: "run/send", params }, held: true, localMeta: 7 });
     await expect.poll(() => thread.extras().runs).toMatchObject({ runId: null, held: [{ id: "m", localMeta: 7 }] });
   });
 });
@@ -152,7 +159,10 @@ describe("message actions", () => {
 
   it("are off by default", async () => {
     const { state } = await setUp({ messages, runs: [running({ status: "stopped" })] });
-    expect(state()).toMatchObject({ canResume: false, capabilities: { edit: false, reload: false, switchToBranch: false } });
+    expect(state()).toMatchObject({
+      canResume: false,
+      capabilities: { edit: false, reload: false, switchToBranch: false },
+    });
   });
 
   it("become the dialect's commands", async () => {

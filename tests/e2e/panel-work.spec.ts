@@ -1,0 +1,110 @@
+import { expect, test } from "../support/hub-extension.ts";
+import { choose, converse, expectAccessible, logOf } from "../support/panel.ts";
+
+test("a folder is completed, and a thread cannot start without one", async ({ hub, panel }) => {
+  const folder = panel.page.getByLabel("Folder");
+  await folder.fill("");
+  await panel.composer.fill("hello");
+  await panel.composer.press("Enter");
+  await expect(folder).toBeFocused();
+  await folder.fill("/home/user/o");
+  await expectAccessible(panel.page);
+  await panel.button("/home/user/other").click();
+  await converse(panel, "hello");
+  expect(hub.sessions.map(({ data }) => data.cwd)).toEqual(["/home/user/other"]);
+});
+
+test("tools are named by purpose and open to colours or a diff; a failed one opens itself", async ({ hub, panel }) => {
+  const next = hub.next();
+  await panel.send("fix it");
+  const turn = await next;
+  turn.tool("shell", { command: "npm test" }, "Run the tests").end({ output: "10%\r\x1b[32m3 passed\x1b[0m <b>" });
+  const edit = { file_path: "a.ts", old_string: "let a\n", new_string: "const a\n" };
+  turn.tool("edit_file", edit, "Make it constant").end({ output: "edited" });
+  turn.tool("shell", { command: "make" }, "Build").end({ error: "no makefile" });
+  turn.finish();
+
+  const log = logOf(panel);
+  await expect(log).toContainText("no makefile");
+  await expect(log).not.toContainText("3 passed");
+  await log.getByText("Run the tests").click();
+  await expect(log.locator("pre", { hasText: "passed" })).toHaveText("3 passed <b>");
+  await expect(log.locator(".ansi-green")).toHaveText("3 passed");
+  await log.getByText("Make it constant").click();
+  await expect(log.locator(".diff-added")).toHaveText("+const a");
+  await expectAccessible(panel.page);
+});
+
+test("tasks, job output and a delegate's transcript are one click away", async ({ hub, panel }) => {
+  const { page } = panel;
+  await converse(panel, "work");
+  const [session] = hub.sessions;
+  const child = hub.addSession().seed(2, (index) => ["Find the callers", "There are three"][index]);
+  Object.assign(session.data, {
+    tasks: ["done", "in_progress", "open"].map((status, id) => ({ id, description: `Step ${id + 1}`, status })),
+    jobs: [
+      { jobId: "j", command: "npm run dev", status: "running", output: `early\n${"line\n".repeat(4000)}listening` },
+    ],
+    delegates: [{ delegateId: "d", description: "Survey the code", status: "running", childRef: child.ref }],
+  });
+  session.notify("evener/task/updated");
+  session.notify("evener/job/started");
+  await expect(panel.button("Agent's work")).toContainText("Step 2");
+  await panel.button("Agent's work").click();
+
+  const dialog = page.getByRole("dialog");
+  await dialog.getByText("npm run dev").click();
+  await expect(dialog.locator("pre")).toContainText("listening");
+  await expect(dialog.locator("pre")).not.toContainText("early");
+  await panel.button("Show earlier").click();
+  await expect(dialog.locator("pre")).toContainText("early");
+  await dialog.getByText("Survey the code").click();
+  await expect(dialog).toContainText("There are three");
+  await expectAccessible(page);
+  await panel.button("Stop delegate").click();
+  await expect(dialog.locator("summary", { hasText: "Survey the code" })).toContainText("Stopped");
+});
+
+test("a slash completes the agent's commands", async ({ hub, panel }) => {
+  await converse(panel, "first");
+  const [session] = hub.sessions;
+  const commands = ["review", "preview", "deploy"].map((name) => ({ name, description: `About ${name}` }));
+  session.data.fields.diagnostics = { commands };
+  session.resync();
+  await panel.composer.fill("/rev");
+  await expect(panel.page.getByRole("option")).toHaveText([/^\/review/, /^\/preview/]);
+  await expectAccessible(panel.page);
+  await panel.composer.press("ArrowDown");
+  await panel.composer.press("Enter");
+  await expect(panel.composer).toHaveValue("/preview ");
+});
+
+test("clearing asks first", async ({ panel }) => {
+  await converse(panel, "first");
+  await choose(panel.button("More"), "Clear");
+  await panel.button("Cancel").click();
+  await expect(panel.replies).toHaveCount(1);
+  await choose(panel.button("More"), "Clear");
+  await panel.button("Clear").click();
+  await expect(panel.replies).toHaveCount(0);
+});
+
+test("the list groups sessions by project and draws only those in view; search asks the hub", async ({
+  hub,
+  panel,
+}) => {
+  const { page } = panel;
+  hub.addSession({ name: "Buried" }).seed(2, () => "a needle in here");
+  for (let count = 1; count <= 300; count++) hub.addSession({ name: `Session ${count}`, cwd: hub.folders[count % 2] });
+  await panel.button("Threads").click();
+  await expect(page.getByRole("heading", { level: 3 }).first()).toHaveText(/^(project|other)$/);
+  expect(await page.locator(".thread-row").count()).toBeLessThan(50);
+  await expectAccessible(page);
+  await expect(async () => {
+    await page.locator(".switcher-list").evaluate((list) => list.scrollBy(0, 600));
+    await expect(page.getByText("Session 1", { exact: true })).toBeVisible({ timeout: 100 });
+  }).toPass({ intervals: [0] });
+  await page.getByRole("searchbox").fill("needle");
+  await page.getByRole("button", { name: /Buried/ }).click();
+  await expect(panel.replies).toHaveText("a needle in here");
+});
