@@ -3,15 +3,20 @@ import { parseThreadKey } from "../../lib/model/thread.ts";
 import type { ThreadRow } from "../../lib/model/view.ts";
 
 export type Heading = { readonly id: string; readonly heading: string; readonly project?: string };
+/** Stands for the rest of a group. */
+export type Rest = { readonly group: string; readonly hidden: number };
+
+const GROUP_ROWS = 8;
 
 /**
  * Rows under a heading for each project, or for each connection where they have none. The group with the newest
- * thread comes first, and one connection's threads alone need no heading.
+ * thread comes first, and each shows only its newest until it is expanded. One connection alone needs no heading.
  */
 export function groupThreads(
   rows: readonly ThreadRow[],
   connections: readonly ConnectionView[],
-): (Heading | ThreadRow)[] {
+  expanded: ReadonlySet<string>,
+): (Heading | ThreadRow | Rest)[] {
   const groups = new Map<string, [Heading, ...ThreadRow[]]>();
   for (const row of rows) {
     const { connectionId } = parseThreadKey(row.id);
@@ -23,5 +28,9 @@ export function groupThreads(
     }
     groups.get(id)?.push(row);
   }
-  return groups.size === 1 && !rows[0]?.project ? [...rows] : [...groups.values()].flat();
+  if (groups.size === 1 && !rows[0]?.project) return [...rows];
+  return [...groups].flatMap(([group, [heading, ...members]]) => {
+    const hidden = groups.size === 1 || expanded.has(group) ? 0 : members.length - GROUP_ROWS;
+    return hidden > 1 ? [heading, ...members.slice(0, GROUP_ROWS), { group, hidden }] : [heading, ...members];
+  });
 }

@@ -10,6 +10,7 @@ import { groupThreads } from "./group-threads.ts";
 import { ThreadActions } from "./thread-actions.tsx";
 
 const PAGE_ROWS = 100;
+const ALL_ROWS = Number.MAX_SAFE_INTEGER;
 const LOAD_AHEAD_PX = 800;
 const DAY_MS = 86_400_000;
 const TONES = { running: "info", waiting: "warning", error: "danger" };
@@ -52,6 +53,7 @@ function Row({ row, onOpen, onError }: Handlers & { row: ThreadRow }) {
 /** The thread list. The worker mounts more of it as the user scrolls, and only the rows in view are drawn. */
 export function ThreadRows({ archived, ...handlers }: Handlers & { archived: boolean }) {
   const [limit, setLimit] = useState(PAGE_ROWS);
+  const [expanded, setExpanded] = useState<ReadonlySet<string>>(new Set());
   const list = useRef<VListHandle>(null);
   const rows = useApp((view) => view.threads);
   const more = useApp((view) => view.moreThreads);
@@ -61,9 +63,13 @@ export function ThreadRows({ archived, ...handlers }: Handlers & { archived: boo
       groupThreads(
         rows.filter((row) => row.archived === archived),
         connections,
+        expanded,
       ),
-    [rows, archived, connections],
+    [rows, archived, connections, expanded],
   );
+
+  // Any later row may belong to any group, so a grouped list takes them all once its first page is on show.
+  if (more && limit < ALL_ROWS && items[0] && "heading" in items[0]) setLimit(ALL_ROWS);
 
   useEffect(() => app.setContext({ threads: { limit, archived } }), [limit, archived]);
   useEffect(() => () => app.setContext({}), []);
@@ -76,16 +82,26 @@ export function ThreadRows({ archived, ...handlers }: Handlers & { archived: boo
   };
   return (
     <VList ref={list} className="switcher-list" data={items} onScroll={loadAhead}>
-      {(item) =>
-        "heading" in item ? (
-          <h3 key={item.id} className="thread-group section-title" title={item.project}>
-            {item.project && <Folder />}
-            <span className="truncate">{item.heading}</span>
-          </h3>
-        ) : (
-          <Row key={item.id} row={item} {...handlers} />
-        )
-      }
+      {(item) => {
+        if ("heading" in item)
+          return (
+            <h3 key={item.id} className="thread-group section-title" title={item.project}>
+              {item.project && <Folder />}
+              <span className="truncate">{item.heading}</span>
+            </h3>
+          );
+        if ("id" in item) return <Row key={item.id} row={item} {...handlers} />;
+        return (
+          <button
+            key={`rest ${item.group}`}
+            type="button"
+            className="thread-choice thread-rest"
+            onClick={() => setExpanded(new Set(expanded).add(item.group))}
+          >
+            {t("threads.showMore", { count: item.hidden })}
+          </button>
+        );
+      }}
     </VList>
   );
 }

@@ -40,7 +40,9 @@ export function MessageActions() {
   const copied = useAuiState(({ message }) => message.isCopied);
   const forks = useAuiState(({ message }) => message.branchCount > 1);
   const canRedo = useAuiState(({ thread }) => thread.capabilities[user ? "edit" : "reload"]);
-  if (live || !(hasText || forks || canRedo)) return null;
+  // Some agents make a message of each step, and the reply is all of them.
+  const step = useAuiState(({ thread, message }) => !user && thread.messages[message.index + 1]?.role === "assistant");
+  if (live || !(forks || (!step && (hasText || canRedo)))) return null;
   return (
     <div className="message-actions">
       {forks && <Branches />}

@@ -9,8 +9,7 @@ export function ToolDetail({ tool: { toolName, input, output, metadata } }: { to
   const call = Object.entries(input).map(([name, value]) => `${name}: ${asText(value)}`);
   return (
     <>
-      <Output title={toolName} text={call.join("\n")} />
-      {metadata?.diff && <Output title={t("thread.changes")} text={metadata.diff} diff />}
+      <Output title={toolName} text={metadata?.diff || call.join("\n")} diff={Boolean(metadata?.diff)} />
       {output != null && output !== "" && <Output title={t("thread.result")} text={asText(output)} />}
       {metadata?.images?.map((image) => (
         <FileView key={image.url} file={image} />

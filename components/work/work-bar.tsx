@@ -1,10 +1,11 @@
 import "./work.css";
-import { Bot, ListChecks, SquareTerminal } from "lucide-react";
+import { Bot, ChevronUp, Gauge, ListChecks, SquareTerminal } from "lucide-react";
 import { t } from "#i18n";
 import type { Work } from "../../lib/model/work.ts";
 import { useOpenThread } from "../../lib/react/worker/thread-context.tsx";
 import { showDialog } from "../panel/dialogs.tsx";
 import { onDemand } from "../panel/on-demand.tsx";
+import { IconButton } from "../ui/button.tsx";
 
 const WorkDialog = onDemand(async () => (await import("./work-dialog.tsx")).WorkDialog);
 
@@ -22,12 +23,7 @@ export function WorkBar({ work: { tasks, jobs, delegates, goal, folder, branch, 
     { Icon: Bot, label: t("work.delegates"), count: running(delegates) },
   ].filter(({ count }) => count);
   return (
-    <button
-      type="button"
-      className="work-bar"
-      aria-label={t("work.title")}
-      onClick={() => showDialog("work", (close) => <WorkDialog link={link} onClose={close} />)}
-    >
+    <div className="work-bar">
       <span className="truncate" dir="auto">
         {doing || t("work.title")}
       </span>
@@ -38,9 +34,18 @@ export function WorkBar({ work: { tasks, jobs, delegates, goal, folder, branch, 
         </span>
       ))}
       {context && context.size > 0 && (
-        <span title={t("work.context")}>{Math.round((100 * context.used) / context.size)}%</span>
+        <span title={t("work.context")}>
+          <Gauge />
+          {Math.round((100 * context.used) / context.size)}%
+        </span>
       )}
       {cost && <span title={t("work.cost")}>{cost}</span>}
-    </button>
+      <IconButton
+        size="small"
+        icon={ChevronUp}
+        label={t("work.title")}
+        onClick={() => showDialog("work", (close) => <WorkDialog link={link} onClose={close} />)}
+      />
+    </div>
   );
 }

@@ -22,7 +22,6 @@ tool:
   approval: Needs approval
   failed: Failed
   unfinished: Not finished
-changes: Changes
 result: Result
 file: File
 download: Download

@@ -21,3 +21,4 @@ exportMarkdown: Export as Markdown
 exportJson: Export as JSON
 import: Import
 importTooLarge: The file is larger than 256 MB.
+showMore: Show {count} more

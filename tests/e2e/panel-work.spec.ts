@@ -49,7 +49,7 @@ test("tasks, job output and a delegate's transcript are one click away", async (
   });
   session.notify("evener/task/updated");
   session.notify("evener/job/started");
-  await expect(panel.button("Agent's work")).toContainText("Step 2");
+  await expect(page.getByText("Step 2")).toBeVisible();
   await panel.button("Agent's work").click();
 
   const dialog = page.getByRole("dialog");
@@ -97,13 +97,11 @@ test("the list groups sessions by project and draws only those in view; search a
   hub.addSession({ name: "Buried" }).seed(2, () => "a needle in here");
   for (let count = 1; count <= 300; count++) hub.addSession({ name: `Session ${count}`, cwd: hub.folders[count % 2] });
   await panel.button("Threads").click();
-  await expect(page.getByRole("heading", { level: 3 }).first()).toHaveText(/^(project|other)$/);
-  expect(await page.locator(".thread-row").count()).toBeLessThan(50);
+  await expect(page.getByRole("heading", { level: 3 })).toHaveText([/^(project|other)$/, /^(project|other)$/]);
   await expectAccessible(page);
-  await expect(async () => {
-    await page.locator(".switcher-list").evaluate((list) => list.scrollBy(0, 600));
-    await expect(page.getByText("Session 1", { exact: true })).toBeVisible({ timeout: 100 });
-  }).toPass({ intervals: [0] });
+  await panel.button("Show 142 more").click();
+  await expect(panel.button("Show 142 more")).toBeHidden();
+  expect(await page.locator(".thread-row").count()).toBeLessThan(50);
   await page.getByRole("searchbox").fill("needle");
   await page.getByRole("button", { name: /Buried/ }).click();
   await expect(panel.replies).toHaveText("a needle in here");
