@@ -15,6 +15,14 @@ export default defineConfig({
   modules: ["@wxt-dev/module-react", "@wxt-dev/webextension-polyfill"],
   modulesDir: "locales",
   imports: false,
+  hooks: {
+    // `imports: false` only leaves out the types, and any name such as `storage` would still pull in a module.
+    "config:resolved": ({ config }) => void Object.assign(config.imports, { autoImport: false }),
+  },
+  // Chromium refuses to inject a script that holds a noncharacter such as U+FFFF, as the page reader's library does.
+  vite: () => ({
+    build: { rolldownOptions: { output: { minify: { compress: true, mangle: true, codegen: { asciiOnly: true } } } } },
+  }),
   manifestVersion: 3,
   manifest: ({ browser }) => ({
     name: "Sidewire",

@@ -48,6 +48,8 @@ export class Chromium {
       ...QUIET_FLAGS,
       ...(this.display ? [] : ["--headless"]),
       "--remote-debugging-port=0",
+      // Unused, but the browser exits when it closes, however the test runner has ended.
+      "--remote-debugging-pipe",
       "--window-size=1200,900",
       "--hide-crash-restore-bubble",
       `--load-extension=${this.build}`,
@@ -55,13 +57,8 @@ export class Chromium {
       "about:blank",
     ];
     const env = { ...process.env, ...(this.display && { DISPLAY: this.display }) };
-    this.#child = spawn(program, flags, { detached: true, env });
-    // A group of its own does not get the signal that ends the test runner.
-    const child = this.#child;
-    const orphan = () => process.kill(-child.pid, "SIGKILL");
-    process.once("exit", orphan);
-    child.once("exit", () => process.off("exit", orphan));
-    [this.#endpoint] = await printed(child, /ws:\/\/\S+(?=\s)/);
+    this.#child = spawn(program, flags, { detached: true, env, stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"] });
+    [this.#endpoint] = await printed(this.#child, /ws:\/\/\S+(?=\s)/);
     await this.attach();
     return this;
   }
