@@ -41,7 +41,7 @@ async function beside(sidewire, model, url) {
   return {
     page,
     panel,
-    chips: panel.page.getByRole("list", { name: "Attachments" }).getByRole("listitem"),
+    chips: panel.page.getByRole("list", { name: "Attachments" }).locator(".chip"),
     async choose(name) {
       await panel.button("Attach").click();
       await panel.page.getByRole("menuitem", { name }).click();
