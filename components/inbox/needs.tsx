@@ -45,14 +45,14 @@ function bodyOf(need: Need): ReactNode {
     }
     case "held": {
       const entry = { thread: need.thread, id: need.item.id };
-      const discard = { label: t("inbox.discard"), run: () => app.call("outbox/remove", entry) };
-      const release = { label: t("inbox.deliver"), primary: true, run: () => app.call("outbox/release", entry) };
+      const remove = { label: t("ui.remove"), run: () => app.call("outbox/remove", entry) };
+      const release = { label: t("outbox.release"), primary: true, run: () => app.call("outbox/release", entry) };
       return (
         <>
           <p className="need-quote truncate" dir="auto">
             {need.item.preview}
           </p>
-          <Trouble tone="warning" problem={need.item.problem} remedies={[discard, release]} />
+          <Trouble tone="warning" problem={need.item.problem} remedies={[remove, release]} />
         </>
       );
     }

@@ -19,5 +19,3 @@ fallbackIs: "Default: {fallback}"
 skip: Skip
 progress: "{done} of {total}"
 continue: Continue
-discard: Discard
-deliver: Deliver
