@@ -1,4 +1,4 @@
-import type { ThreadDocument } from "../../../agent/protocol.ts";
+import { RUN_CAPABILITIES, type ThreadDocument } from "../../../agent/protocol.ts";
 import { fieldsOf, isFields, readThread } from "../../../model/harness.ts";
 import type { Problem } from "../../../model/problem.ts";
 import type { Capability, ThreadState } from "../../../model/thread.ts";
@@ -6,18 +6,7 @@ import { Cell } from "../../../model/watchable.ts";
 import { share } from "../../../statewire/wire/diff.ts";
 
 /** A Statewire host announces none, so these are assumed until it refuses one. */
-export const THREAD_CAPABILITIES: readonly Capability[] = [
-  "send",
-  "steer",
-  "preempt",
-  "reorder",
-  "continue",
-  "edit",
-  "reload",
-  "images",
-  "text-files",
-  "other-files",
-];
+export const THREAD_CAPABILITIES: readonly Capability[] = [...RUN_CAPABILITIES, "images", "other-files"];
 
 export const LIST_CAPABILITIES: readonly Capability[] = ["rename", "archive", "delete"];
 
