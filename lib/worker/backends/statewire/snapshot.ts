@@ -6,7 +6,7 @@ import { Cell } from "../../../model/watchable.ts";
 import { share } from "../../../statewire/wire/diff.ts";
 
 /** A Statewire host announces none, so these are assumed until it refuses one. */
-export const THREAD_CAPABILITIES: readonly Capability[] = [...RUN_CAPABILITIES, "images", "other-files"];
+export const THREAD_CAPABILITIES: readonly Capability[] = [...RUN_CAPABILITIES, "images", "text-files", "other-files"];
 
 export const LIST_CAPABILITIES: readonly Capability[] = ["rename", "archive", "delete"];
 
