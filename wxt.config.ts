@@ -11,7 +11,12 @@ const POLICY =
   "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; font-src 'self' data:; " +
   "img-src 'self' data: blob:; connect-src 'self' http: https: ws: wss: data: blob:; base-uri 'none'; form-action 'none'";
 
+/** A store gives the extension its id, and refuses a manifest with a `key`. */
+const FOR_STORE = process.argv.includes("zip");
+
 export default defineConfig({
+  outDir: FOR_STORE ? ".output/store" : ".output",
+  zip: { excludeSources: ["dist/**", "tests/**", "test-results/**", "docs/**"] },
   modules: ["@wxt-dev/module-react", "@wxt-dev/webextension-polyfill"],
   modulesDir: "locales",
   imports: false,
@@ -54,6 +59,6 @@ export default defineConfig({
             gecko: { id: "sidewire@sidewire.invalid", strict_min_version: "140.0" },
           },
         }
-      : { key: EXTENSION_KEY, minimum_chrome_version: "120" }),
+      : { ...(!FOR_STORE && { key: EXTENSION_KEY }), minimum_chrome_version: "120" }),
   }),
 });

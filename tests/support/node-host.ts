@@ -3,10 +3,12 @@ import { rmSync } from "node:fs";
 import { MODEL } from "./model-server.ts";
 import { end, freePort, printed, ROOT, scratchFolder } from "./process.ts";
 
-/** The environment without any model that the person running the tests has named. */
+/** The environment without what the person running the tests has named: a model, a token, and the folder they ran npm in. */
 export const plainEnv = () =>
   Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(OPENAI|ANTHROPIC)_|^SIDEWIRE_(MODEL|TOKEN)$/.test(name)),
+    Object.entries(process.env).filter(
+      ([name]) => !/^(OPENAI|ANTHROPIC)_|^SIDEWIRE_(MODEL|TOKEN)$|^INIT_CWD$/.test(name),
+    ),
   );
 
 /** `npm run host` as a process that can be stopped and started on the same port and data. No model: the demo. */
