@@ -9,7 +9,11 @@ async function begin(hub, panel, text = "first") {
   return turn;
 }
 
-test("a reply streams, and goes on through a cut, a resync and the worker's death", async ({ sidewire, hub, panel }) => {
+test("a reply streams, and goes on through a cut, a resync and the worker's death", async ({
+  sidewire,
+  hub,
+  panel,
+}) => {
   const turn = await begin(hub, panel);
   const stream = turn.stream();
   let text = "";
@@ -57,7 +61,11 @@ for (const when of ["before", "during", "after"]) {
   });
 }
 
-test("messages written offline go in order with every view closed, through backpressure", async ({ sidewire, hub, panel }) => {
+test("messages written offline go in order with every view closed, through backpressure", async ({
+  sidewire,
+  hub,
+  panel,
+}) => {
   hub.isDown = true;
   hub.dropAll();
   for (const text of ["one", "two", "three"]) await panel.send(text);

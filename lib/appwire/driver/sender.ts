@@ -1,4 +1,4 @@
-import { INTENT_LANE, isUrgent } from "../../model/intent.ts";
+import { canOvertake, INTENT_LANE } from "../../model/intent.ts";
 import type { Draft } from "../../outbox/draft.ts";
 import type { OutboxEntry, StampedEntry } from "../../outbox/entry.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
@@ -7,7 +7,7 @@ import { hubProblem, UnansweredError } from "../error.ts";
 import { mutationIdFor } from "../mutation-id.ts";
 import { type Courier, Delivery, type Outcome } from "./delivery.ts";
 import { DONE, type Fate, fateOf, refusal } from "./fate.ts";
-import { type HubMeta, intentOf, type Mutation, metaOf, plan } from "./plan.ts";
+import { type HubMeta, type Mutation, metaOf, plan } from "./plan.ts";
 import { needsResume } from "./state.ts";
 
 /** How often a hub may answer without deciding before the user is asked. A lost socket does not count. */
@@ -20,10 +20,6 @@ export type SenderParts = Pick<Courier, "hub" | "session" | "load"> & {
   /** Starts the thread's daemon, and has the thread read again. */
   resume(): Promise<void>;
 };
-
-function canOvertake(entry: OutboxEntry, ahead: OutboxEntry): boolean {
-  return isUrgent(intentOf(entry)) || (ahead.state === "held" && metaOf(ahead).problem?.code !== "outcome-unknown");
-}
 
 /** Drains one thread's outbox: it stamps each entry when its turn has come, and stores what became of it. */
 export class Sender {
