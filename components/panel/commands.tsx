@@ -15,7 +15,7 @@ export const showThreads = () => showDialog("threads", (close) => <Switcher onCl
 export const showNeeds = () => showDialog("needs", (close) => <NeedsDialog onClose={close} />);
 export const showShortcuts = () => showDialog("shortcuts", (close) => <ShortcutsDialog onClose={close} />);
 export const showOptions = () => attempt(browser.runtime.openOptionsPage());
-export const focusComposer = () => document.getElementById(COMPOSER_ID)?.focus();
+export const focusComposer = (): void => document.getElementById(COMPOSER_ID)?.focus();
 
 /** A thread that is still fresh is kept, since it is not listed and its draft could not be found again. */
 export function startThread(): void {

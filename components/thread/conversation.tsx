@@ -1,4 +1,5 @@
 import "./thread.css";
+// A namespace such as `ThreadPrimitive` cannot be tree-shaken, so the large ones stay out of the first load.
 import { ThreadPrimitiveMessages } from "@assistant-ui/core/react";
 import { ArrowDown } from "lucide-react";
 import { useEffect, useState } from "react";

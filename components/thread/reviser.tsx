@@ -1,10 +1,13 @@
 import { ComposerPrimitive, ThreadPrimitive, useAuiState } from "@assistant-ui/react";
+import { useEffect } from "react";
 import { t } from "#i18n";
+import { focusComposer } from "../panel/commands.tsx";
 import { Button } from "../ui/button.tsx";
 
 /** Edits a sent message, which starts a new branch beside it. */
 export function Reviser() {
   const files = useAuiState(({ composer }) => composer.attachments.map(({ name }) => name).join(", "));
+  useEffect(() => focusComposer, []);
   return (
     <ThreadPrimitive.ViewportProvider>
       <ComposerPrimitive.Root className="reviser">

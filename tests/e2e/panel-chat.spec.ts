@@ -108,6 +108,7 @@ test("revising and regenerating make branches, and a branch can be continued", a
   await panel.page.keyboard.press("Enter");
   await expect(panel.replies).toHaveText(["Reply to coffee"]);
   await expect(logOf(panel)).toContainText("2 / 2");
+  await expect(panel.composer).toBeFocused();
 
   await panel.button("Previous version").click();
   await expect(panel.replies).toHaveText(["Reply to tea"]);

@@ -1,4 +1,4 @@
-import { expect, test } from "../support/hub-extension.ts";
+import { expect, openHubPanel, test } from "../support/hub-extension.ts";
 import { choose, converse, expectAccessible, logOf } from "../support/panel.ts";
 
 test("a folder is completed, and a thread cannot start without one", async ({ hub, panel }) => {
@@ -90,17 +90,18 @@ test("clearing asks first", async ({ panel }) => {
 });
 
 test("the list groups sessions by project and draws only those in view; search asks the hub", async ({
+  sidewire,
   hub,
-  panel,
 }) => {
-  const { page } = panel;
   hub.addSession({ name: "Buried" }).seed(2, () => "a needle in here");
-  for (let count = 1; count <= 300; count++) hub.addSession({ name: `Session ${count}`, cwd: hub.folders[count % 2] });
+  for (let count = 1; count <= 5000; count++) hub.addSession({ name: `Session ${count}`, cwd: hub.folders[count % 2] });
+  const panel = await openHubPanel(sidewire, hub.authUrl);
+  const { page } = panel;
   await panel.button("Threads").click();
   await expect(page.getByRole("heading", { level: 3 })).toHaveText([/^(project|other)$/, /^(project|other)$/]);
   await expectAccessible(page);
-  await panel.button("Show 142 more").click();
-  await expect(panel.button("Show 142 more")).toBeHidden();
+  await panel.button("Show 2492 more").click();
+  await expect(panel.button("Show 2492 more")).toBeHidden();
   expect(await page.locator(".thread-row").count()).toBeLessThan(50);
   await page.getByRole("searchbox").fill("needle");
   await page.getByRole("button", { name: /Buried/ }).click();
