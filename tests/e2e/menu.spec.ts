@@ -49,7 +49,6 @@ test("the real menu sends indented lines as they stood, with the worker asleep",
     await sidewire.killWorker();
     const [x, y] = await page.evaluate(() => [screenX + 150, screenY + outerHeight - innerHeight + 20]);
     xdotool("mousemove", x, y, "click", 3, "sleep", 1.5);
-    if (process.env.SHOT) execFileSync("import", ["-display", display.name, "-window", "root", "/tmp/worker-menu.png"]);
     xdotool("key", "End", "Up", "Right", "sleep", 0.5, "key", "Return");
     await expect.poll(model.prompts).toEqual([quote(foreign)]);
   } finally {
