@@ -57,7 +57,7 @@ export async function probe(env: Environment, connections: Connections, input: C
     const found = await connections.drivers[kind].probe(connection, attempt.signal);
     return { connection: { ...connection, address: found.address }, models: found.models };
   } catch (error) {
-    if (attempt.signal.aborted) throw new ProblemError("unreachable", address);
+    if (attempt.signal.aborted) throw new ProblemError("unreachable", new URL(address).host);
     // Some servers repeat the token that they refuse.
     const { code, detail } = problemOf(error);
     throw new ProblemError(code, token ? detail?.replaceAll(token, "…") : detail);

@@ -8,7 +8,7 @@ import type { Tied } from "../tether.ts";
 import { cacheState, cacheWindow } from "./caching.ts";
 import { hasSendable } from "./entries.ts";
 import { activityOf, runNeeds } from "./needs.ts";
-import { hostIdOf } from "./rows.ts";
+import { hostIdOf, titleFor } from "./rows.ts";
 import type { Thread } from "./thread.ts";
 
 const ANSWER_MS = 20_000;
@@ -23,11 +23,13 @@ async function adopt(thread: Thread, hostId: string): Promise<void> {
 
 /** What the row of a thread says once its host has confirmed `state`. */
 function confirmedRow(thread: Thread, state: ThreadState, head: MessageWindow | undefined): Partial<StoredThreadRow> {
-  const { title, ownTitle, dismissed } = thread.row as StoredThreadRow;
+  const { title, localTitle, ownTitle, dismissed } = thread.row as StoredThreadRow;
+  const first = head?.messages.find(({ role }) => role === "user");
   const needs = runNeeds(thread.key, state, head?.messages ?? []);
   return {
     opened: true,
     title: ownTitle ? title : (state.title ?? title),
+    localTitle: localTitle ?? (first && titleFor(first)),
     activity: activityOf(state),
     needs,
     dismissed: dismissed?.filter((id) => needs.some((need) => need.id === id)),

@@ -12,9 +12,8 @@ import type { StoredThreadRow } from "../../store/schema.ts";
 import { withLink } from "./attach.ts";
 import { checkSupported, keepInDraft } from "./drafting.ts";
 import { checkText } from "./entries.ts";
+import { titleFor } from "./rows.ts";
 import type { Thread } from "./thread.ts";
-
-const TITLE_CHARS = 80;
 
 const filesOf = ({ parts }: UserMessage) => parts.filter((part) => part.type === "file");
 
@@ -30,14 +29,6 @@ function checkMessage(thread: Thread, message: UserMessage): void {
   }
   if (bytes > LIMITS.attachmentBytes) throw new ProblemError("attachment-too-large");
   if (thread.home.unsettled() >= LIMITS.outboxEntries) throw new ProblemError("outbox-full");
-}
-
-function titleFor(message: UserMessage): string | undefined {
-  const words = textOf(message)
-    .replace(/^`{3,}.*/, "")
-    .trim()
-    .slice(0, TITLE_CHARS);
-  return words.replace(/\s+/g, " ").toWellFormed() || filesOf(message)[0]?.filename;
 }
 
 function firstRow(thread: Thread, message: UserMessage | undefined): StoredThreadRow {

@@ -1,3 +1,4 @@
+import { type Part, textOf } from "../../model/message.ts";
 import { parseThreadKey, type ThreadKey } from "../../model/thread.ts";
 import type { ThreadRow } from "../../model/view.ts";
 import { diff } from "../../statewire/wire/diff.ts";
@@ -7,6 +8,17 @@ import type { Environment } from "../environment.ts";
 export const titleOf = (row: Row | undefined) => row?.title || row?.localTitle;
 export const hostIdOf = (row: Row) => row.hostId ?? parseThreadKey(row.key).id;
 export const isListed = (row: Row | undefined): row is Row => row !== undefined && !row.fresh && !row.deleted;
+
+const TITLE_CHARS = 80;
+
+/** Stands in for the title of a thread that begins with this message. */
+export function titleFor(message: { readonly parts: readonly Part[] }): string | undefined {
+  const words = textOf(message)
+    .replace(/^`{3,}.*/, "")
+    .trim()
+    .slice(0, TITLE_CHARS);
+  return words.replace(/\s+/g, " ").toWellFormed() || message.parts.find((part) => part.type === "file")?.filename;
+}
 
 const views = new WeakMap<Row, ThreadRow>();
 

@@ -6,6 +6,8 @@ import { cacheWindow, shapeOf } from "../threads/caching.ts";
 import type { Thread } from "../threads/thread.ts";
 import type { Pacer } from "./pacer.ts";
 
+const LOCAL_WAIT_MS = 150;
+
 const same = (a: WindowRequest, b: WindowRequest) => diff(a, b).length === 0;
 
 /** The messages that one view has mounted: from the host when it has answered, and from the cache until then. */
@@ -17,6 +19,7 @@ export class ShownWindow {
   readonly #signal: AbortSignal;
   readonly #publish: Pacer;
   #request: WindowRequest;
+  #onLoaded?: () => void;
   #live?: { readonly window: WindowLink; readonly signal: AbortSignal; caching?: AbortController };
 
   constructor(thread: Thread, request: WindowRequest, signal: AbortSignal, publish: Pacer) {
@@ -30,7 +33,7 @@ export class ShownWindow {
   async open(): Promise<void> {
     listen([this.#thread.tether.tied], this.#signal, () => this.#follow());
     this.#follow();
-    if (this.loading) await this.#readCache();
+    if (this.loading) await (this.#thread.server?.driver.local ? this.#awaitLocal() : this.#readCache());
   }
 
   move(request: WindowRequest): void {
@@ -43,6 +46,17 @@ export class ShownWindow {
       this.#live.window.move(request);
     }
     if (this.loading) this.#readCache().catch(this.#thread.home.env.report);
+  }
+
+  /** A local thread has no cache, and its host is as quick as one, unless it has to ask its model something first. */
+  #awaitLocal(): Promise<void> {
+    return new Promise((resolve) => {
+      const cancel = this.#thread.home.env.runtime.after(LOCAL_WAIT_MS, resolve);
+      this.#onLoaded = () => {
+        cancel();
+        resolve();
+      };
+    });
   }
 
   async #readCache(): Promise<void> {
@@ -76,6 +90,7 @@ export class ShownWindow {
     const content = live?.window.content.get();
     if (!live || !content) return;
     const grew = !this.loading && shapeOf(content) === shapeOf(this.content);
+    if (this.loading) this.#onLoaded?.();
     this.content = content;
     this.loading = false;
     if (grew) this.#publish.soon();

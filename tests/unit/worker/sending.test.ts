@@ -28,7 +28,7 @@ test.each([HOST, MODEL])("on $name a message is always in the outbox or the thre
   await rig.boot();
   expect((await rig.app()).state.current).toBe(key);
   const reopened = await rig.thread(key);
-  if (input === MODEL) await until(() => !reopened.state.loading);
+  expect(reopened.states[0].messages).toHaveLength(2);
   expect(reopened.texts).toEqual(["one", "answer"]);
 });
 

@@ -167,3 +167,12 @@ test.each(["", "[]", '{"format":"sidewire-threads","version":2,"threads":[]}'])(
   const { app } = await (await browser()).connected();
   await expect(app.call("thread/import", { text, last: true })).rejects.toThrow("bad-import");
 });
+
+test("a thread that its host gives no title is named for its first message", async () => {
+  const rig = await browser();
+  await rig.server.host.restore("bare", { settings: {}, messages: history(2) });
+  const { app, id } = await rig.connected();
+  await rig.thread(`${id}/bare`);
+  await rig.eventually(() => app.state.threads[0]?.title);
+  expect(app.state.threads).toMatchObject([{ title: "text 1" }]);
+});
