@@ -1,6 +1,6 @@
 import browser from "webextension-polyfill";
 import { ProblemError } from "../model/problem.ts";
-import { showTab } from "./inject.ts";
+import { inject, showTab } from "./inject.ts";
 import { SECRET_FIELDS } from "./secrets.ts";
 
 /** Models scale a larger picture down themselves. */
@@ -13,12 +13,19 @@ export type Area = { readonly left: number; readonly top: number; readonly right
 
 const WHOLE: Area = { left: 0, top: 0, right: 1, bottom: 1 };
 
+/** Runs in the page. A picture is of the last frame drawn, which may be from before the mask or a scroll. */
+function painted(): Promise<unknown> {
+  return new Promise((resolve) =>
+    requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(resolve))),
+  );
+}
+
 async function photograph(tabId: number): Promise<Blob> {
   const windowId = await showTab(tabId);
   const mask = { target: { tabId, allFrames: true }, css: MASK, origin: "USER" } as const;
-  // The browser's own pages can be photographed but not styled.
   const isMasked = await browser.scripting.insertCSS(mask).then(
-    () => true,
+    () => inject({ target: { tabId }, func: painted }),
+    // The browser's own pages can be photographed but not styled.
     () => false,
   );
   try {

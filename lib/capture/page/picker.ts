@@ -54,9 +54,7 @@ export function pickElement(hintText: string): Promise<PickedElement | null> {
     const finish = (picked: Element | null) => {
       life.abort();
       veil.remove();
-      // The picture is taken next, and must not show the veil.
-      if (picked) requestAnimationFrame(() => setTimeout(() => resolve(describeElement(picked))));
-      else resolve(null);
+      resolve(picked && describeElement(picked));
     };
     const on = <Seen extends Event>(type: string, listener: (event: Seen) => void) =>
       addEventListener(type, (event) => event.isTrusted && listener(event as Seen), {
