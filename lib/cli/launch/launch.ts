@@ -58,7 +58,7 @@ export async function runLaunch(args: string[]): Promise<void> {
   // npm runs a script in the package's folder, and says where the user was.
   const data = resolve(process.env.INIT_CWD ?? "", values.data);
   const headless = values.headless ? ["--headless"] : [];
-  const browser = startBrowser(program, [...profileFlags(join(data, "profile")), ...headless, ...flags]);
+  const browser = startBrowser(program, [...profileFlags(join(data, "profile")), ...headless, ...flags, "about:blank"]);
   // A second launch ends here, before it could open the database of the first.
   const { id } = await browser.call<{ id: string }>("Extensions.loadUnpacked", { path: BUILD });
   const host = await startHost({ data: join(data, "agent"), port: 0 });
