@@ -1,6 +1,6 @@
-import browser from "webextension-polyfill";
+import browser, { type Runtime } from "webextension-polyfill";
 import { webSocketDial } from "../../lib/io/socket.ts";
-import { PIPE_PREFIX, servePipe } from "../../lib/worker/backends/hub/pipe.ts";
+import { type PipeRequest, servePipe } from "../../lib/worker/backends/hub/pipe.ts";
 
 /** The document outlives the worker, so it has to close itself. */
 const IDLE_MS = 30_000;
@@ -10,12 +10,15 @@ const pipes = new Set<object>();
 const closeSoon = () => setTimeout(() => window.close(), IDLE_MS);
 let closing = closeSoon();
 
-browser.runtime.onConnect.addListener((port) => {
+browser.runtime.onMessage.addListener((message: unknown, sender: Runtime.MessageSender) => {
+  const { pipe, url } = Object(message) as Partial<PipeRequest>;
   // A script in a tab may be running in a web page.
-  if (!port.name.startsWith(PIPE_PREFIX) || port.sender?.tab) return;
+  if (!pipe || !url || sender.tab) return undefined;
+  const port = browser.runtime.connect({ name: pipe });
   clearTimeout(closing);
   pipes.add(port);
-  servePipe(port, dial, () => {
+  servePipe(port, url, dial, () => {
     if (pipes.delete(port) && pipes.size === 0) closing = closeSoon();
   });
+  return Promise.resolve(true);
 });

@@ -1,18 +1,42 @@
-import browser from "webextension-polyfill";
+import browser, { type Runtime } from "webextension-polyfill";
 import type { HubAddress } from "../../../appwire/http.ts";
 import { type Dial, type Socket, webSocketDial } from "../../../io/socket.ts";
 import { mendHeaders } from "../header-rule.ts";
-import { PIPE_PREFIX } from "./pipe.ts";
+import type { PipeRequest } from "./pipe.ts";
+
+/** Who waits for each port that has been asked for. */
+const awaited = new Map<string, (port: Runtime.Port) => void>();
+
+function takePort(port: Runtime.Port): void {
+  if (!port.sender?.tab) awaited.get(port.name)?.(port);
+}
 
 const pipeDial: Dial = (url, _protocols, events) => {
-  const port = browser.runtime.connect({ name: PIPE_PREFIX + url });
-  port.onMessage.addListener((frame) => (frame === true ? events.open() : events.message(String(frame))));
-  port.onDisconnect.addListener(() => {
-    // Reading it marks as handled the error of a document that had just closed.
-    void browser.runtime.lastError;
-    events.close();
+  const request: PipeRequest = { pipe: `hub-pipe:${crypto.randomUUID()}`, url };
+  let pipe: Runtime.Port | undefined;
+  let isClosed = false;
+  awaited.set(request.pipe, (port) => {
+    awaited.delete(request.pipe);
+    if (isClosed) return port.disconnect();
+    pipe = port;
+    port.onMessage.addListener((frame) => (frame === true ? events.open() : events.message(String(frame))));
+    port.onDisconnect.addListener(() => events.close());
   });
-  return { send: (text) => port.postMessage(text), close: () => port.disconnect() };
+  // Adding the same listener again does nothing.
+  browser.runtime.onConnect.addListener(takePort);
+  void browser.runtime
+    .sendMessage(request)
+    .catch(() => false)
+    .then((isTaken) => {
+      if (!isTaken && awaited.delete(request.pipe) && !isClosed) events.close();
+    });
+  return {
+    send: (text) => pipe?.postMessage(text),
+    close() {
+      isClosed = true;
+      pipe?.disconnect();
+    },
+  };
 };
 
 let opening: Promise<void> | undefined;
@@ -26,7 +50,7 @@ async function dialOfDocument(): Promise<Dial> {
       reasons: ["WORKERS"],
       justification: "Holds the socket to an Evener hub, whose handshake needs a header.",
     })
-    // It throws if the document is open. After any other failure the port closes at once.
+    // It throws if the document is open. After any other failure nothing takes the request for a pipe.
     .catch(() => {})
     .finally(() => {
       opening = undefined;
