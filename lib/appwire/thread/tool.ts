@@ -49,7 +49,9 @@ export function toolPart(item: Item): ToolPart {
   const { toolName = "", output, error, exitCode, durationMs, outputImages } = item;
   // One argument is the stated purpose, which is shown as the call's name.
   const isPurpose = (name: string) => item.description !== undefined && (name === "purpose" || name === "intent");
-  const input = Object.fromEntries(Object.entries(parseFields(item.argumentsJson)).filter(([name]) => !isPurpose(name)));
+  const input = Object.fromEntries(
+    Object.entries(parseFields(item.argumentsJson)).filter(([name]) => !isPurpose(name)),
+  );
   // A command that exits non-zero still reads `completed`.
   const isError = Boolean(error || exitCode || item.status === "failed");
   const delegateId = toolName === "delegate" ? parseFields(output).delegate_id : undefined;
