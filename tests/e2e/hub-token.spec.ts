@@ -64,3 +64,17 @@ test("a web page and its service worker never get the token", async ({ sidewire,
   site.closeAllConnections();
   await once(site.close(), "close");
 });
+
+test("pairing shows the hub's own code, and connects once it is approved", async ({ sidewire, hub }) => {
+  const { invitation, claims, approved } = hub.pairing;
+  const page = await sidewire.tab("options.html");
+  await page.getByRole("button", { name: "Pair with a hub" }).click();
+  await page.getByLabel("Invitation").fill(invitation);
+  await page.getByRole("button", { name: "Next" }).click();
+  await page.getByRole("button", { name: "Ask to pair" }).click();
+  await expect.poll(() => claims.length).toBeGreaterThan(0);
+  await expect(page.getByRole("dialog")).toContainText(new RegExp(claims[0].replaceAll("-", "\\W*")));
+  approved.add(claims[0]);
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await expect((await sidewire.panelInTab()).page.getByLabel("Folder")).toBeVisible();
+});

@@ -13,8 +13,8 @@ export class HubThread {
   #end;
 
   /** `connect(signal)` gives the backend. With `setup`, the thread is still to be made. */
-  static async open(connect, runtime, { id = "new", setup } = {}) {
-    const thread = Object.assign(new HubThread(), { id, storage: memoryStorage() });
+  static async open(connect, runtime, { id = "new", setup, storage = memoryStorage() } = {}) {
+    const thread = Object.assign(new HubThread(), { id, storage });
     thread.#connect = connect;
     thread.#runtime = runtime;
     thread.outbox = await Outbox.open(thread.storage, runtime);

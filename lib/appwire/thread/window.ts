@@ -29,14 +29,16 @@ export function* backwards(timeline: Timeline, fromTurn = timeline.transcript.tu
   }
 }
 
-export function findMessage(timeline: Timeline, id: string): Place | undefined {
-  for (const place of backwards(timeline)) if (place.passage.message.id === id) return place;
+export function findMessage(timeline: Timeline, id: string, fromTurn?: number): Place | undefined {
+  for (const place of backwards(timeline, fromTurn)) if (place.passage.message.id === id) return place;
   return undefined;
 }
 
 /** Cuts one window out of a timeline again and again, at a cost that depends on the window alone. */
 export class WindowCutter {
   #anchorFromEnd = 1;
+  /** The last search that failed, and how many turns it covered. */
+  #missed: { id: string; headTurnId: string | undefined; turns: number } | undefined;
   #built = new Map<string, { passage: Passage; isLate: boolean; message: Message }>();
 
   /** `isShort` asks for an older page. There is no window while its anchor may lie in one. */
@@ -74,8 +76,19 @@ export class WindowCutter {
     const passages = turn < 0 ? [] : passagesAt(timeline, turn);
     const index = passages.findIndex(({ message }) => message.id === id);
     const passage = passages[index];
-    const place = passage ? { turn, index, passage } : findMessage(timeline, id);
+    const place = passage ? { turn, index, passage } : this.#search(timeline, id);
     if (place) this.#anchorFromEnd = length - place.turn;
+    return place;
+  }
+
+  /** While pages arrive, only the turns that they bring are searched. */
+  #search(timeline: Timeline, id: string): Place | undefined {
+    const { turns } = timeline.transcript;
+    const headTurnId = turns.at(-1)?.id;
+    const missed = this.#missed;
+    const isRepeat = missed?.id === id && missed.headTurnId === headTurnId && missed.turns <= turns.length;
+    const place = findMessage(timeline, id, isRepeat ? turns.length - missed.turns : undefined);
+    this.#missed = place ? undefined : { id, headTurnId, turns: turns.length };
     return place;
   }
 

@@ -1,10 +1,12 @@
 import { once } from "node:events";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
 import { WebSocketServer } from "ws";
 import { systemRuntime } from "../../../lib/io/runtime.ts";
 import { listen } from "../process.ts";
 import { FakeHub } from "./hub.ts";
+import { approval, comparisonOf, invitationTo } from "./pairing.ts";
 import { Peer } from "./peer.ts";
 
 function keptIn(file) {
@@ -24,10 +26,24 @@ export async function startFakeHub({ port = 0, stateFile, ...options } = {}) {
   /** The path and headers of every HTTP request and upgrade. */
   const arrivals = [];
 
-  const server = createServer(async ({ url, headers, socket }, response) => {
+  /** Each device's claim on `invitation`. One is approved once it is among `approved`, by its code. */
+  const pairing = { claims: [], approved: new Set() };
+
+  async function claim(request) {
+    if (request.headers.origin) return new Response("no browsers", { status: 403 });
+    const body = await json(request);
+    const code = comparisonOf(body);
+    pairing.claims.push(code);
+    return Response.json(
+      pairing.approved.has(code) ? approval(body, { ...place, token: hub.token }) : { state: "pending" },
+    );
+  }
+
+  const server = createServer(async (request, response) => {
+    const { url, headers, socket } = request;
     arrivals.push({ url, headers });
     if (hub.isDown) return socket.destroy();
-    const answer = hub.http(url, headers);
+    const answer = url === "/api/device-pairing" ? await claim(request) : hub.http(url, headers);
     response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(Buffer.from(await answer.arrayBuffer()));
   });
   let upgradesHeld;
@@ -47,7 +63,9 @@ export async function startFakeHub({ port = 0, stateFile, ...options } = {}) {
     });
   });
 
-  const url = `http://127.0.0.1:${await listen(server, port)}`;
+  const place = { host: "127.0.0.1", port: await listen(server, port) };
+  const url = `http://${place.host}:${place.port}`;
+  pairing.invitation = invitationTo(place);
   async function stop() {
     for (const session of hub.sessions) session.turn?.abandon();
     for (const ws of sockets.clients) ws.terminate();
@@ -62,5 +80,5 @@ export async function startFakeHub({ port = 0, stateFile, ...options } = {}) {
     });
     return release;
   }
-  return Object.assign(hub, { url, authUrl: `${url}/auth/${hub.token}`, arrivals, holdUpgrades, stop });
+  return Object.assign(hub, { url, authUrl: `${url}/auth/${hub.token}`, arrivals, pairing, holdUpgrades, stop });
 }

@@ -326,6 +326,20 @@ test("after a rotation the link stops and asks for the token, and the outbox sur
   expect(session.said).toEqual(["hello"]);
 });
 
+test("a hub that is killed as it answers, and comes back from its saved state, runs the message once", async () => {
+  const saves = [];
+  const before = await openThread({ persist: (state) => saves.push(JSON.stringify(state)) });
+  before.hub.cut("turn/start", "during");
+  await before.thread.send("hello");
+  await before.settle(1);
+  before.thread.close();
+
+  const after = world({ state: JSON.parse(saves.find((save) => save.includes("hello"))) });
+  const thread = await after.open({ id: before.session.ref, storage: before.thread.storage });
+  expect([before.thread.entries, thread.entries]).toEqual([["sending"], []]);
+  expect(thread.texts).toEqual(["hello", "Reply to hello"]);
+});
+
 test("a closed link leaves no socket and no timer", async () => {
   const { hub, thread, runtime, settle } = await openThread();
   hub.refuse("turn/start", backpressure(), 9);
