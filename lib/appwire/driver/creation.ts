@@ -45,9 +45,15 @@ export class Creator {
 
   async #start({ folder = "", model, effort }: ThreadSetup, store: (survey: Survey) => Promise<void>): Promise<string> {
     const hub = this.#hub;
-    const cwd = folder.trim().replace(/^(["'])(.*)\1$/, "$2");
-    if (!cwd) throw new ProblemError("folder-missing");
-    const live = (await recentThreads(hub)).filter((thread) => !isDormant(thread));
+    const path = folder.trim().replace(/^(["'])(.*)\1$/, "$2");
+    if (!path) throw new ProblemError("folder-missing");
+    // Only this request expands `~`. If it finds fault, the start says why.
+    const check = hub
+      .request<{ path: string; valid?: boolean }>("evener/path/validate", { path })
+      .catch(() => undefined);
+    const [checked, recent] = await Promise.all([check, recentThreads(hub)]);
+    const cwd = checked?.valid ? checked.path : path;
+    const live = recent.filter((thread) => !isDormant(thread));
     await store({ cwd, known: live.map(({ evener }) => evener.ref), at: hub.runtime.now() });
     const params = { cwd, ...(model && modelParams(model)), reasoningEffort: effort || undefined };
     return (await hub.request<{ thread: Thread }>("thread/start", params, SLOW)).thread.evener.ref;

@@ -19,6 +19,8 @@ type Page = { readonly data: readonly Thread[] | null; readonly nextCursor?: str
 /** What was just done to a thread from here. */
 export type ListEdit = { readonly ref: string } & ({ readonly title: string } | { readonly isDeleted: true });
 
+const isSession = ({ evener }: Thread) => evener.kind !== "subagent";
+
 /** The newest sessions. */
 export async function recentThreads(hub: Hub): Promise<readonly Thread[]> {
   return (await hub.request<Page>("thread/list", { limit: PAGE_ROWS })).data ?? [];
@@ -94,12 +96,19 @@ export class HubList implements ThreadList {
     try {
       const recent = await recentThreads(hub);
       const isPartial = recent.length >= PAGE_ROWS;
+      // A page that does not reach back to what is held leaves a gap.
+      if (isPartial && !this.#holds(recent.findLast(isSession))) this.#isWhole = false;
       await this.#show(recent, isPartial);
       if (isPartial && !this.#isWhole) await this.#show(await allThreads(hub), false);
       this.#isWhole = true;
     } catch {
       if (hub.dialect && !this.#signal.aborted) this.#cancelRetry = hub.runtime.after(RETRY_MS, this.#refresh);
     }
+  }
+
+  #holds(thread: Thread | undefined): boolean {
+    const row = this.threads.get()?.rows.find(({ id }) => id === thread?.evener.ref);
+    return thread !== undefined && row?.updatedAt === thread.updatedAt * 1000;
   }
 
   /** A row may not say that its turn is blocked on an approval, so a read settles it where there is a doubt. */
@@ -114,7 +123,7 @@ export class HubList implements ThreadList {
   }
 
   async #show(listed: readonly Thread[], isPartial: boolean): Promise<void> {
-    const sessions = listed.filter(({ evener }) => evener.kind !== "subagent");
+    const sessions = listed.filter(isSession);
     const blocked = await Promise.all(sessions.map((thread) => this.#isBlocked(thread)));
     const held = this.threads.get()?.rows ?? [];
     const unseen = new Map(held.map((row) => [row.id, row]));

@@ -207,6 +207,10 @@ export const METHODS = {
   ],
   "model/list": ["cwd harness", () => ({ data: MODELS })],
   "evener/projects/recent": ["limit", ({ hub }) => ({ data: hub.folders })],
+  "evener/path/validate": [
+    "path kind",
+    (_, { path }) => ({ path: path.replace(/^~/, "/home/user"), valid: /^[~/]/.test(path) }),
+  ],
   "evener/paths/complete": [
     "prefix limit includeFiles",
     ({ hub }, { prefix }) => ({ data: hub.folders.filter((folder) => folder.startsWith(prefix)) }),

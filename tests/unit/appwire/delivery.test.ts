@@ -80,7 +80,7 @@ describe.each(MOMENTS)("a socket cut %s", (when) => {
     const { hub, open, settle } = world();
     hub.addSession();
     hub.isDown = true;
-    const thread = await open({ setup: { folder: FOLDER, model: "fake/large" } });
+    const thread = await open({ setup: { folder: ' "~/project" ', model: "fake/large" } });
     await thread.send("hello");
     hub.cut("thread/start", when);
     hub.isDown = false;

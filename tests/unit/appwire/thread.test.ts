@@ -282,6 +282,18 @@ describe("the list", () => {
     expect(threads.get().rows.at(-1)).toBe(old);
   });
 
+  test("takes in more new sessions than a page holds, and otherwise reads one page", async () => {
+    const { hub, thread, settle, sent } = await openThread();
+    const { threads } = thread.backend.list(thread.signal);
+    await settle();
+    for (let count = 0; count < 300; count++) hub.addSession();
+    await settle();
+    const reads = sent("thread/list").length;
+    hub.addSession();
+    await settle();
+    expect([threads.get().rows.length, sent("thread/list").slice(reads)]).toEqual([302, [{ limit: 100 }]]);
+  });
+
   test("and the pickers connect only while they are asked", async () => {
     const { hub, connect, done } = world();
     const { ref } = hub.addSession({ name: "Old" }).seed(1);
