@@ -1,9 +1,11 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { z } from "zod";
+import { type Runtime, systemRuntime } from "../../io/runtime.ts";
 import type { ModelChoice } from "../../model/connection.ts";
 import { ProblemError } from "../../model/problem.ts";
 import { bearer, type Endpoint, lookUp } from "./endpoint.ts";
+import { gathering } from "./gather.ts";
 import { isOllama, listOllama, ollamaModel } from "./ollama.ts";
 import type { Model, ModelSource, ModelTraits } from "./source.ts";
 
@@ -60,7 +62,7 @@ export const headersFor = (kind: ModelKind, token: string): Record<string, strin
   kind === "anthropic" ? { ...ANTHROPIC_HEADERS, "x-api-key": token } : bearer(token);
 
 /** The models of an OpenAI-compatible, Ollama or Anthropic server. What it says of each is asked once. */
-export function serverModels(server: ModelServer): ModelSource {
+export function serverModels(server: ModelServer, runtime: Runtime = systemRuntime): ModelSource {
   const endpoint = endpointOf(server);
   const list = async (): Promise<ModelChoice[]> =>
     server.kind === "ollama"
@@ -70,7 +72,9 @@ export function serverModels(server: ModelServer): ModelSource {
   async function open(id: string | undefined): Promise<Model> {
     const name = id ?? (await list())[0]?.id;
     if (name === undefined) throw new ProblemError("model-missing");
-    return server.kind === "ollama" ? ollamaModel(endpoint, name) : compatibleModel(server.kind, endpoint, name);
+    return server.kind === "ollama"
+      ? ollamaModel(endpoint, name)
+      : compatibleModel(server.kind, endpoint, name, runtime);
   }
 
   const opened = new Map<string | undefined, Promise<Model>>();
@@ -99,7 +103,7 @@ async function listCompatible(kind: ModelKind, endpoint: Endpoint) {
   }));
 }
 
-async function compatibleModel(kind: ModelKind, endpoint: Endpoint, id: string): Promise<Model> {
+async function compatibleModel(kind: ModelKind, endpoint: Endpoint, id: string, runtime: Runtime): Promise<Model> {
   const { address: baseURL, token, fetch } = endpoint;
   const root = { ...endpoint, address: baseURL.replace(/\/v1$/, "") };
   const [listed, ollama] = await Promise.all([
@@ -113,7 +117,7 @@ async function compatibleModel(kind: ModelKind, endpoint: Endpoint, id: string):
   const provider =
     kind === "anthropic"
       ? createAnthropic({ baseURL, apiKey: token, headers: ANTHROPIC_HEADERS, fetch })
-      : createOpenAICompatible({ name: "server", baseURL, headers: bearer(token), fetch });
+      : createOpenAICompatible({ name: "server", baseURL, headers: bearer(token), fetch: gathering(fetch, runtime) });
   const language = provider.languageModel(id);
   const traits = listed.find(({ choice }) => choice.id === id)?.traits;
   const model: Model = { ...traits, stream: (options) => language.doStream(options) };

@@ -44,7 +44,7 @@ export function modelDrivers({ runtime, storeFor, fetchFor }: ModelHome): Record
         const host = new ThreadHost({
           runtime,
           store: storeFor(connection.id),
-          agent: modelAgent({ models: serverModels(serverOf(connection, signal)), runtime }),
+          agent: modelAgent({ models: serverModels(serverOf(connection, signal), runtime), runtime }),
           heartbeatIntervalMs: 0,
           maxLeaseLifetimeMs: null,
         });
