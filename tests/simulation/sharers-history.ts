@@ -15,7 +15,11 @@ function backendOf(tab, disk, listeners) {
   request.onupgradeneeded = () => request.result.createObjectStore("sessions");
   const opened = wrap(request);
   return {
-    getItem: async (key) => (await (await opened).transaction(["sessions"]).objectStore("sessions").get(key)) ?? null,
+    async getItem(key) {
+      const tx = (await opened).transaction(["sessions"]);
+      const [text] = await Promise.all([tx.objectStore("sessions").get(key), tx.done]);
+      return text ?? null;
+    },
     async setItem(key, text) {
       const tx = (await opened).transaction(["sessions"], "readwrite");
       await Promise.all([tx.objectStore("sessions").put(text, key), tx.done]);
