@@ -1,3 +1,5 @@
+import { backoffMs } from "../io/backoff.ts";
+import { delay } from "../io/runtime.ts";
 import type { Socket } from "../io/socket.ts";
 import type { CaptureKind, PageSource } from "../model/attachment.ts";
 import { type Problem, problemOf } from "../model/problem.ts";
@@ -13,6 +15,8 @@ import { appCommands } from "./views/app-commands.ts";
 import { appView } from "./views/app-view.ts";
 import { serveView, type ViewPort } from "./views/serve.ts";
 import { threadView } from "./views/thread-view.ts";
+
+const BOOT_BACKOFF = { firstMs: 250, maxMs: 5000 };
 
 /** One life of the worker, as the browser's events reach it. It may end at any line. */
 export type SidewireWorker = {
@@ -53,14 +57,42 @@ function withoutStore({ runtime, signal }: WorkerOptions, error: unknown): Sidew
   };
 }
 
+/** A failure to read the store may pass, and alarms could keep this life going for ever, so it boots until it can. */
 export async function bootWorker(options: WorkerOptions): Promise<SidewireWorker> {
-  let booted: Awaited<ReturnType<typeof bootCore>>;
-  try {
-    booted = await bootCore(options);
-  } catch (error) {
-    return withoutStore(options, error);
+  const { runtime, signal } = options;
+  let worker: SidewireWorker;
+  let standIn: AbortController | undefined;
+
+  async function boot(attempt: number): Promise<void> {
+    const life = childOf(signal);
+    try {
+      worker = withStore(await bootCore({ ...options, signal: life.signal }), options);
+      // Its views connect again.
+      standIn?.abort();
+    } catch (error) {
+      life.abort();
+      standIn ??= childOf(signal);
+      worker = withoutStore({ ...options, signal: standIn.signal }, error);
+      delay(runtime, backoffMs(runtime, BOOT_BACKOFF, attempt), signal).then(
+        () => boot(attempt + 1),
+        () => {},
+      );
+    }
   }
-  const { core, inbox } = booted;
+
+  await boot(1);
+  return {
+    connect: (portName, socket) => worker.connect(portName, socket),
+    wake: () => worker.wake(),
+    isSetUp: () => worker.isSetUp(),
+    provision: (input) => worker.provision(input),
+    openNeed: (id) => worker.openNeed(id),
+    sendSelection: (source) => worker.sendSelection(source),
+    addFromPage: (kind, source) => worker.addFromPage(kind, source),
+  };
+}
+
+function withStore({ core, inbox }: Awaited<ReturnType<typeof bootCore>>, options: WorkerOptions): SidewireWorker {
   const { env, views } = core;
 
   return {
