@@ -47,7 +47,11 @@ function withoutStore({ runtime, signal }: WorkerOptions, error: unknown): Sidew
     commands: {},
   });
   return {
-    connect: (portName, socket) => serveView({ runtime, report() {} }, socket, childOf(signal), view(portName)),
+    connect(portName, socket) {
+      const life = childOf(signal);
+      life.signal.addEventListener("abort", () => signal.aborted && socket.close());
+      return serveView({ runtime, report() {} }, socket, life, view(portName));
+    },
     wake() {},
     isSetUp: () => false,
     provision: fail,

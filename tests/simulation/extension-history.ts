@@ -65,6 +65,11 @@ export async function extensionHistory(world, makeHost) {
   }
   for (const key of user.keys) if (!user.pages.some((page) => page.key === key)) user.open(key);
   await finishUp(world, user, observer);
+
+  user.closeAll();
+  if (!(await world.run(PATIENCE_MS, () => browser.isAtRest))) {
+    throw new Violation("restless", "with nothing to do, the worker stays awake or keeps its alarm");
+  }
 }
 
 /** The user releases what is held and continues what has halted, until every view equals its host. */
@@ -78,9 +83,14 @@ async function finishUp(world, user, observer) {
     const [first] = user.pages;
     for (const item of first.app.get().outbox) if (item.state === "held") void user.change(first, "release", item);
     for (const page of user.pages) {
-      const { status } = page.view;
-      const waits = observer.hostThreadOf(page.key)?.waiting.length > 0;
+      const { status, capabilities } = page.view;
+      const { waiting = [], isRunning } = observer.hostThreadOf(page.key) ?? {};
+      // A run that failed over its storage is still stored as running.
+      const waits = waiting.length > 0 || isRunning;
       if (waits && (status === "stopped" || status === "error")) void user.stopOrContinue(page);
+      else if (waits && capabilities.includes("resume")) {
+        void user.attempt(page, page.app.call("thread/resume", { key: page.key }));
+      }
     }
   }
 }
@@ -88,11 +98,15 @@ async function finishUp(world, user, observer) {
 function differenceIn(pages, observer) {
   const [left] = observer.unsettled;
   if (left) return `${left.id} is still in the outbox`;
-  for (const { name, key, view, app } of pages) {
+  for (const { name, key, view, app, draft } of pages) {
     const { messages = [], waiting = [], isRunning } = observer.hostThreadOf(key) ?? {};
     if (isRunning || waiting.length > 0) return `the host has not finished with ${key}`;
     if (view.loading || view.status === "running") return `${name} is still ${view.loading ? "loading" : "running"}`;
     if (view.outbox.length + app.get().outbox.length > 0) return `${name} shows an outbox that is gone`;
+    if (app.get().running?.length > 0) return `${name} lists a run that is over`;
+    const typed = draft.state.get().text.split("\n\n");
+    const echo = [...observer.messages.values()].find(({ wasStored, typedAs }) => wasStored && typed.includes(typedAs));
+    if (echo) return `${echo.id} was sent, and is still in the composer of ${name}`;
     const own = new Set(messages.map(({ id }) => id));
     for (const { id, thread, isOnHost } of observer.messages.values()) {
       if (thread === key && isOnHost && !own.has(id)) return `${id} is in another thread`;

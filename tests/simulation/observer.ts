@@ -95,7 +95,7 @@ export class Observer {
     for (const id of ids) if (this.messages.has(id)) known.add(id);
     for (const id of known) {
       const message = this.messages.get(id);
-      if (ids.has(id) || message.mayBeRemoved || message.wasForgotten) continue;
+      if (ids.has(id) || message.mayBeRemoved || message.wasForgotten || message.wasHidden) continue;
       // It is in its thread, and the view says that it has not got all of that.
       if (message.isOnHost && (view.loading || view.more.before)) continue;
       this.#fail("vanished", message, `is in neither the outbox nor the thread of ${name}`);
@@ -190,6 +190,11 @@ export class Observer {
       if (message.isOnHost && !kept.has(message.id)) Object.assign(message, { isOnHost: false, wasForgotten: true });
     }
     this.threads = threads;
+  }
+
+  /** A hub keeps the queue of a dead daemon, and tells no client of it until that is resumed. The docs own to this. */
+  hostHides(waiting) {
+    for (const { id } of waiting) this.messages.get(id).wasHidden = true;
   }
 
   #arrived(message, text) {

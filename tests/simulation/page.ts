@@ -5,6 +5,9 @@ import { openLink } from "../../lib/react/worker/worker-link.ts";
 import { portTransport } from "../../lib/statewire/transports/port.ts";
 import { Process } from "./world/world.ts";
 
+/** What the user sends more than once. */
+export const SAME_WORDS = "again";
+
 /** A panel without its components: the real links and draft, on the app document and at most one thread. */
 export class Page {
   #process;
@@ -58,6 +61,7 @@ export class Page {
     const { world } = this.#process;
     const [{ text }] = sent.parts;
     const fields = { thread: this.key, behavior, texts: new Set([text]), previous: this.#lastOffer };
+    if (text !== SAME_WORDS) fields.typedAs = text;
     const message = this.#observer.offered(sent.id, fields);
     this.#lastOffer = message;
     world.log(this.name, "offers", sent.id, JSON.stringify(text), behavior);

@@ -42,12 +42,11 @@ export async function sharersHistory(world) {
   const host = await logHost(world, (word, seq) => {
     const call = calls.get(word);
     world.log("host", "runs", word, `#${seq}`);
-    // A host with no record looks like one that a client's first command never reached. The docs own to this.
-    if (call.ran && !(hasForgotten && seq === 1)) world.fail("doubled", `${word} ran twice`);
+    if (call.ran && !call.mayRunAgain) world.fail("doubled", `${word} ran twice`);
     if (call.fate === "aborted") world.fail("disobeyed", `${word} ran after its caller was told that it would not`);
     const skipped = stored.slice(0, stored.indexOf(call)).find(({ ran, isSettled }) => !ran && !isSettled);
     if (skipped) world.fail("out of order", `${word} ran before ${skipped.word}`);
-    call.ran = true;
+    Object.assign(call, { ran: true, mayRunAgain: false });
   });
   disk.onCommit = () => {
     const [text] = disk.values("sessions");
@@ -108,6 +107,8 @@ export async function sharersHistory(world) {
       "host restarts": () => host.server.crash(),
       "host restarts without its clients' records"() {
         hasForgotten = true;
+        // Until number 1 is settled, a host with no record looks like one that nothing reached. The docs own to this.
+        if (disk.values("sessions")[0]?.includes('"seq":1,')) for (const call of stored) call.mayRunAgain = !call.isSettled;
         host.forget();
       },
     },

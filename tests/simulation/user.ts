@@ -1,5 +1,5 @@
 import { ProblemError } from "../../lib/model/problem.ts";
-import { Page } from "./page.ts";
+import { Page, SAME_WORDS } from "./page.ts";
 
 const MAX_PAGES = 2;
 
@@ -81,7 +81,7 @@ export class User {
     const { world, host } = this.#scene;
     const { draft } = page;
     if (host.setup && !draft.state.get().setup.folder) void this.attempt(page, draft.choose(host.setup));
-    void this.attempt(page, draft.type(world.chance(0.3) ? "again" : `message ${++this.#typed}`));
+    void this.attempt(page, draft.type(world.chance(0.3) ? SAME_WORDS : `message ${++this.#typed}`));
     void this.attempt(page, draft.send(world.chance(0.1) ? "steer" : "queue"));
   }
 

@@ -68,7 +68,10 @@ export async function evenerHub(world, observer) {
       "hub restarts": () => server.crash(),
       "daemon dies"() {
         observer.mayHold("resume-needed", "outcome-unknown");
-        world.pick(hub.sessions)?.kill({ announced: world.chance(0.5) });
+        const session = world.pick(hub.sessions);
+        if (!session) return;
+        observer.hostHides(threadOf(session).waiting);
+        session.kill({ announced: world.chance(0.5) });
         look();
       },
       "session is cleared"() {

@@ -22,8 +22,8 @@ export class Browser {
     this.#drivers = drivers;
   }
 
-  get isAsleep() {
-    return !this.#life?.process.alive;
+  get isAtRest() {
+    return !this.#life?.process.alive && !this.#alarm;
   }
 
   killWorker() {
@@ -32,7 +32,7 @@ export class Browser {
 
   /** An event for the worker, which is started if need be. */
   wake() {
-    if (this.isAsleep) this.#life = this.#start();
+    if (!this.#life?.process.alive) this.#life = this.#start();
     this.#life.touch();
     return this.#life;
   }
