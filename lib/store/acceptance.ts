@@ -1,7 +1,7 @@
 import type { ThreadKey } from "../model/thread.ts";
 import type { Writing } from "./database.ts";
 import { changeDraft } from "./drafts.ts";
-import type { EntryRow, StoredThreadRow } from "./schema.ts";
+import type { EntryRow, StoredDraft, StoredThreadRow } from "./schema.ts";
 import { putThread } from "./threads.ts";
 
 /** What is stored in one transaction with the entries of an offer. It is the `rider` of their write. */
@@ -17,6 +17,11 @@ export type Acceptance = {
 
 export class AlreadyAccepted extends Error {}
 
+/** What is left of a draft once its text has been sent, with the attachments that have these ids. */
+export function draftAfterSend({ attachments, setup }: StoredDraft, sent: ReadonlySet<string | undefined>): StoredDraft {
+  return { text: "", attachments: attachments.filter(({ id }) => !sent.has(id)), ...(setup && { setup }) };
+}
+
 export async function applyAcceptance(
   tx: Writing,
   key: ThreadKey,
@@ -31,11 +36,6 @@ export async function applyAcceptance(
     accepted.put(now, [key, offerId]),
     thread && putThread(tx, thread),
     ...[...blobs].map(([id, blob]) => sent.has(id) && tx.objectStore("attachments").put(blob, id)),
-    fromDraft &&
-      changeDraft(tx, key, ({ attachments, setup }) => ({
-        text: "",
-        attachments: attachments.filter(({ id }) => !sent.has(id)),
-        ...(setup && { setup }),
-      })),
+    fromDraft && changeDraft(tx, key, (draft) => draftAfterSend(draft, sent)),
   ]);
 }

@@ -3,7 +3,7 @@ import { waitingMessages } from "../../lib/model/run.ts";
 import { threadKey } from "../../lib/model/thread.ts";
 import { PATIENCE_MS, storm } from "./faults.ts";
 import { plain } from "./hosts/stored-threads.ts";
-import { Observer } from "./observer.ts";
+import { Observer, saidIn } from "./observer.ts";
 import { User } from "./user.ts";
 import { Browser } from "./world/browser.ts";
 import { Violation } from "./world/world.ts";
@@ -107,7 +107,7 @@ function differenceIn(pages, observer) {
     const typed = draft.state.get().text.split("\n\n");
     const echo = [...observer.messages.values()].find(({ wasStored, typedAs }) => wasStored && typed.includes(typedAs));
     if (echo) return `${echo.id} was sent, and is still in the composer of ${name}`;
-    const own = new Set(messages.map(({ id }) => id));
+    const own = new Set(saidIn({ messages }).map(({ id }) => id));
     for (const { id, thread, isOnHost } of observer.messages.values()) {
       if (thread === key && isOnHost && !own.has(id)) return `${id} is in another thread`;
     }

@@ -8,6 +8,10 @@ import { parseThreadKey } from "../../lib/model/thread.ts";
 
 const reasonOf = (entry) => (entry?.held ? entry.localMeta?.problem?.code : undefined);
 
+/** The user's messages in a host's thread, in the order that they run. A hub may have joined several into one. */
+export const saidIn = ({ messages = [], waiting = [] }) =>
+  [...messages, ...waiting].flatMap((message) => (message.role === "user" ? (message.joins ?? message) : []));
+
 export class Observer {
   /** By id, every message that was offered. */
   messages = new Map();
@@ -95,7 +99,8 @@ export class Observer {
     for (const id of ids) if (this.messages.has(id)) known.add(id);
     for (const id of known) {
       const message = this.messages.get(id);
-      if (ids.has(id) || message.mayBeRemoved || message.wasForgotten || message.wasHidden) continue;
+      if (ids.has(id) || ids.has(message.shownAs)) continue;
+      if (message.mayBeRemoved || message.wasForgotten || message.wasHidden) continue;
       // It is in its thread, and the view says that it has not got all of that.
       if (message.isOnHost && (view.loading || view.more.before)) continue;
       this.#fail("vanished", message, `is in neither the outbox nor the thread of ${name}`);
@@ -163,10 +168,12 @@ export class Observer {
   hostHas(threads) {
     this.threads = threads;
     const present = new Set();
-    for (const { messages, waiting } of threads) {
+    for (const thread of threads) {
+      for (const { id, joins = [] } of [...thread.messages, ...thread.waiting]) {
+        for (const part of joins) this.messages.get(part.id).shownAs = id;
+      }
       let last = 0;
-      for (const { id, role, text } of [...messages, ...waiting]) {
-        if (role !== "user") continue;
+      for (const { id, text } of saidIn(thread)) {
         const message = this.messages.get(id);
         if (present.has(message)) this.#fail("doubled", message, "is on the host twice");
         present.add(message);
@@ -185,7 +192,7 @@ export class Observer {
   /** The host has lost its clients' records, and every message that is not in `threads`. */
   hostForgot(threads = this.threads) {
     this.mayHold("outcome-unknown");
-    const kept = new Set(threads.flatMap(({ messages, waiting }) => [...messages, ...waiting].map(({ id }) => id)));
+    const kept = new Set(threads.flatMap(saidIn).map(({ id }) => id));
     for (const message of this.#stored) {
       if (message.isOnHost && !kept.has(message.id)) Object.assign(message, { isOnHost: false, wasForgotten: true });
     }
@@ -194,7 +201,7 @@ export class Observer {
 
   /** A hub keeps the queue of a dead daemon, and tells no client of it until that is resumed. The docs own to this. */
   hostHides(waiting) {
-    for (const { id } of waiting) this.messages.get(id).wasHidden = true;
+    for (const { id } of saidIn({ waiting })) this.messages.get(id).wasHidden = true;
   }
 
   #arrived(message, text) {

@@ -37,7 +37,8 @@ export class Draft {
   type(text: string): Promise<void> {
     this.#edits++;
     this.#update({ text, offered: false });
-    return this.#write(() => ({ text: this.state.get().text }));
+    // Repeated after a dead port, a write could land behind the send of its text, and bring that back.
+    return this.#write(() => (this.state.get().offered ? {} : { text: this.state.get().text }));
   }
 
   choose(choice: ThreadSetup): Promise<void> {

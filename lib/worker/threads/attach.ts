@@ -4,6 +4,7 @@ import { FIRST_WINDOW, type MessageWindow, type ThreadState, threadKey } from ".
 import type { StoredThreadRow } from "../../store/schema.ts";
 import type { Server } from "../connections/connections.ts";
 import { childOf, listen } from "../listen.ts";
+import { mending } from "../mending.ts";
 import type { Tied } from "../tether.ts";
 import { cacheState, cacheWindow } from "./caching.ts";
 import { hasSendable } from "./entries.ts";
@@ -57,16 +58,19 @@ export function attach(thread: Thread, server: Server): void {
     cacheWindow(thread, FIRST_WINDOW, head, signal);
   }
 
+  const mend = mending(env, signal, () => observe());
   const observe = () => {
     const [state, linkState] = [link.state.get(), link.link.get()];
-    if (state) thread.confirmed.set(state);
+    const hasMessages = !head || head.content.get() !== undefined;
+    // Beside the old messages, a newer state would leave out those that have moved from its queue into the thread.
+    if (state && (hasMessages || !thread.confirmed.get())) thread.confirmed.set(state);
     if (thread.fresh) return;
     // An entry leaves the outbox before its reply has been read, and the worker may die in between.
-    if (thread.outbox.entries[0]?.state === "sending") rows.patch(thread.key, { due: true }).catch(env.report);
+    if (thread.outbox.entries[0]?.state === "sending") rows.patch(thread.key, { due: true }).catch(mend);
     if (linkState.status === "stopped" && linkState.problem.code === "thread-gone") {
-      rows.patch(thread.key, { activity: undefined, needs: [], due: false }).catch(env.report);
-    } else if (state && linkState.status === "connected" && (!head || head.content.get())) {
-      rows.patch(thread.key, confirmedRow(thread, state, head?.content.get())).catch(env.report);
+      rows.patch(thread.key, { activity: undefined, needs: [], due: false }).catch(mend);
+    } else if (state && linkState.status === "connected" && hasMessages) {
+      rows.patch(thread.key, confirmedRow(thread, state, head?.content.get())).catch(mend);
     }
   };
   listen([link.state, link.link, thread.outbox], signal, observe);

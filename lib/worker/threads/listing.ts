@@ -4,6 +4,7 @@ import type { StoredThreadRow as Row } from "../../store/schema.ts";
 import type { Server } from "../connections/connections.ts";
 import type { Core } from "../core.ts";
 import { listen } from "../listen.ts";
+import { mending } from "../mending.ts";
 import { hostIdOf } from "./rows.ts";
 
 /** What a thread that is not attached learns from its host's list. Only an attach reads its needs and replies. */
@@ -47,7 +48,6 @@ export function followList(core: Core, server: Server): void {
     if (!list || signal.aborted) return;
     const before = known;
     const now = new Map(list.rows.map((listed) => [listed.id, listed]));
-    known = now;
 
     const changes = list.rows.flatMap((listed) => {
       const key = keyOf(listed.id);
@@ -61,12 +61,14 @@ export function followList(core: Core, server: Server): void {
       return left && !row.opened && !row.deleted && !threads.find(row.key);
     });
     await Promise.all([rows.put(changes), rows.remove(gone.map(({ key }) => key))]);
+    known = now;
     const [only] = list.rows;
     await current.setSingle(id, list.single && only ? keyOf(only.id) : undefined);
   };
 
   const inOrder = new Serial();
-  const update = () => void inOrder.run(merge).catch(env.report);
+  const mend = mending(env, signal, () => update());
+  const update = () => void inOrder.run(merge).catch(mend);
   listen([link.threads], signal, update);
   update();
 }

@@ -1,5 +1,8 @@
 /** The way into the outbox. What is refused here has changed nothing, so the draft still holds it. */
 
+import { backoffMs } from "../../io/backoff.ts";
+import { delay } from "../../io/runtime.ts";
+import { draftAfterSend } from "../../store/acceptance.ts";
 import { blobOf } from "../../io/data-url.ts";
 import { attachmentIdOf } from "../../model/attachment.ts";
 import { INTENT_LANE, type Intent, type IntentMeta, messageOf } from "../../model/intent.ts";
@@ -14,6 +17,8 @@ import { checkSupported, keepInDraft } from "./drafting.ts";
 import { checkText } from "./entries.ts";
 import { titleFor } from "./rows.ts";
 import type { Thread } from "./thread.ts";
+
+const READ_BACKOFF = { firstMs: 100, maxMs: 5000 };
 
 const filesOf = ({ parts }: UserMessage) => parts.filter((part) => part.type === "file");
 
@@ -61,7 +66,21 @@ async function accept(thread: Thread, intent: Intent, { offerId, instanceId, fro
   const localTitle = thread.row?.localTitle ?? (message && titleFor(message));
   if (message) rows.patch(thread.key, { updatedAt: ts, localTitle }).catch(env.report);
   thread.tether.retry();
-  if (fromDraft) thread.draft.set(await env.store.drafts.get(thread.key));
+  // Read back, the draft could fail to come, and would go on showing what has been sent.
+  const sent = new Set(message && filesOf(message).map(({ url }) => attachmentIdOf(url)));
+  if (fromDraft) thread.draft.set(draftAfterSend(thread.draft.get(), sent));
+}
+
+/** Neither answer is safe as a guess, so it asks until the disk tells. */
+async function wasAccepted({ key, home: { env } }: Thread, offerId: string): Promise<boolean> {
+  for (let failures = 1; ; failures++) {
+    try {
+      return await env.store.outboxes.wasAccepted(key, offerId);
+    } catch (error) {
+      env.report(error);
+      await delay(env.runtime, backoffMs(env.runtime, READ_BACKOFF, failures), env.signal);
+    }
+  }
 }
 
 /** Resolves once the intent is on disk. An offer that was accepted before, however long ago, adds nothing. */
@@ -70,7 +89,7 @@ export async function offer(thread: Thread, intent: Intent, terms: Offer): Promi
     await thread.inOrder.run(() => accept(thread, intent, terms));
   } catch (error) {
     // To refuse what is already in would give it back to the draft, to be sent twice.
-    if (!(await thread.home.env.store.outboxes.wasAccepted(thread.key, terms.offerId))) throw error;
+    if (!(await wasAccepted(thread, terms.offerId))) throw error;
   }
 }
 

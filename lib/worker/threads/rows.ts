@@ -36,6 +36,8 @@ export class Rows {
   readonly #env: Environment;
   readonly #rows = new Map<ThreadKey, Row>();
   readonly #loads = new Map<string, Promise<void>>();
+  /** For each row that is ahead of the disk: what the disk has, and the last write that was begun. */
+  readonly #unsaved = new Map<ThreadKey, { stored: Row | undefined; readonly written: Promise<void> }>();
   #newestFirst: Row[] | undefined;
 
   constructor(env: Environment) {
@@ -73,17 +75,34 @@ export class Rows {
     return this.#newestFirst;
   }
 
-  /** Takes effect at once, and is undone if it cannot be stored. */
+  /** Takes effect at once, and is undone if it cannot be stored. Resolves only once all of them are stored. */
   async put(rows: readonly Row[]): Promise<void> {
     const changed = rows.filter((row) => diff(this.get(row.key), row).length > 0);
-    if (changed.length === 0) return;
-    const olds = changed.map(({ key }) => this.get(key));
-    for (const row of changed) this.remember(row.key, row);
-    try {
-      await this.#env.store.threads.put(...changed);
-    } catch (error) {
-      for (const [i, row] of changed.entries()) if (this.get(row.key) === row) this.remember(row.key, olds[i]);
-      throw error;
+    if (changed.length > 0) this.#write(changed);
+    // A row that is unchanged may still be on its way, in an earlier write that fails.
+    await Promise.all(rows.map(({ key }) => this.#unsaved.get(key)?.written));
+  }
+
+  #write(rows: readonly Row[]): void {
+    const end = (isStored: boolean) => {
+      for (const row of rows) {
+        const unsaved = this.#unsaved.get(row.key);
+        if (!unsaved) continue;
+        if (isStored) unsaved.stored = row;
+        if (unsaved.written !== written) continue;
+        this.#unsaved.delete(row.key);
+        if (!isStored && this.get(row.key) === row) this.remember(row.key, unsaved.stored);
+      }
+    };
+    const written = this.#env.store.threads.put(...rows);
+    written.then(
+      () => end(true),
+      () => end(false),
+    );
+    for (const row of rows) {
+      const { stored } = this.#unsaved.get(row.key) ?? { stored: this.get(row.key) };
+      this.#unsaved.set(row.key, { stored, written });
+      this.remember(row.key, row);
     }
   }
 

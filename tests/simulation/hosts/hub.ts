@@ -6,9 +6,9 @@ import { textOfInput } from "../../support/fake-hub/session.ts";
 import { pauseMs } from "./agent.ts";
 import { Server } from "./server.ts";
 
-const said = (mutationId, text) => ({ id: messageIdOf(mutationId), role: "user", text });
-
-function threadOf({ ref, data: { items, running, steering, queue, live } }) {
+/** `drains` has, by mutation id, the queued messages that a Continue joined into one. */
+function threadOf({ ref, data: { items, running, steering, queue, live } }, drains) {
+  const said = (mutationId, text) => ({ id: messageIdOf(mutationId), role: "user", text, joins: drains.get(mutationId) });
   const waiting = [...(running?.opening ? [running.opening] : []), ...steering, ...queue];
   return {
     id: ref,
@@ -23,7 +23,8 @@ function threadOf({ ref, data: { items, running, steering, queue, live } }) {
 
 /** The fake Evener hub. Its daemons outlive it. */
 export async function evenerHub(world, observer) {
-  const threads = () => hub.sessions.map(threadOf);
+  const drains = new Map();
+  const threads = () => hub.sessions.map((session) => threadOf(session, drains));
   let isLooking = false;
   // The hub saves in the middle of a change too.
   const look = () => {
@@ -43,11 +44,21 @@ export async function evenerHub(world, observer) {
     stream.write("well.").end();
     turn.finish();
   };
+  const noteDrain = ({ ref, clientMutationId }) => {
+    const session = hub.session(ref);
+    if (clientMutationId in session.data.journal) return;
+    const { waiting } = threadOf(session, drains);
+    drains.set(clientMutationId, waiting.slice(waiting.length - session.data.queue.length));
+  };
   const server = new Server(world, (process) => {
     process.onDeath(() => hub.dropAll());
     return (_url, socket, token) => {
       const peer = token === server.token && new Peer(hub, socket);
-      return peer && { message: (text) => peer.receive(text), close: () => peer.close() };
+      const message = (text) => {
+        if (text.includes("turn/drainAsSteer")) noteDrain(JSON.parse(text).params);
+        peer.receive(text);
+      };
+      return peer && { message, close: () => peer.close() };
     };
   });
   await server.start();
@@ -70,7 +81,7 @@ export async function evenerHub(world, observer) {
         observer.mayHold("resume-needed", "outcome-unknown");
         const session = world.pick(hub.sessions);
         if (!session) return;
-        observer.hostHides(threadOf(session).waiting);
+        observer.hostHides(threadOf(session, drains).waiting);
         session.kill({ announced: world.chance(0.5) });
         look();
       },

@@ -45,8 +45,8 @@ export async function remoteHost(world, observer) {
       },
     });
     return ({ pathname, searchParams }, socket) => {
-      const [, , id, end] = pathname.split("/");
-      return (end ? host.thread(id) : host.list).connect(searchParams.get("client"), socket);
+      const [route, id] = /^\/threads(?:\/([^/]+))?\/ws$/.exec(pathname) ?? [];
+      return route && (id ? host.thread(id) : host.list).connect(searchParams.get("client"), socket);
     };
   });
   await server.start();

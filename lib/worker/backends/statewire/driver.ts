@@ -31,7 +31,9 @@ function transportTo({ runtime, dial, fetch }: Network, address: string, token: 
 function candidatesFor(address: string): string[] {
   const { origin, pathname } = new URL(address);
   const path = pathname.replace(ENDPOINT, "").replace(/\/$/, "");
-  const paths = new Set([path, path.toLowerCase(), path.toLowerCase() + LIST_PATH]);
+  const lower = path.toLowerCase();
+  // Below a list, that would name a thread, which answers whenever the list's own socket happens to fail.
+  const paths = new Set([path, lower, lower.endsWith(LIST_PATH) ? lower : lower + LIST_PATH]);
   return ["", OVER_HTTP].flatMap((way) => [...paths].map((path) => origin + path + way));
 }
 
