@@ -18,7 +18,10 @@ export type Acceptance = {
 export class AlreadyAccepted extends Error {}
 
 /** What is left of a draft once its text has been sent, with the attachments that have these ids. */
-export function draftAfterSend({ attachments, setup }: StoredDraft, sent: ReadonlySet<string | undefined>): StoredDraft {
+export function draftAfterSend(
+  { attachments, setup }: StoredDraft,
+  sent: ReadonlySet<string | undefined>,
+): StoredDraft {
   return { text: "", attachments: attachments.filter(({ id }) => !sent.has(id)), ...(setup && { setup }) };
 }
 

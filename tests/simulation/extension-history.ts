@@ -118,4 +118,5 @@ function differenceIn(pages, observer) {
   return undefined;
 }
 
-const wordsOf = (messages) => messages.flatMap(({ id, role, text }) => (role === "user" ? `${id} ${text}` : text || []));
+const wordsOf = (messages) =>
+  messages.flatMap(({ id, role, text }) => (role === "user" ? `${id} ${text}` : text || []));

@@ -23,7 +23,8 @@ function backendOf(tab, disk, listeners) {
     async setItem(key, text) {
       const tx = (await opened).transaction(["sessions"], "readwrite");
       await Promise.all([tx.objectStore("sessions").put(text, key), tx.done]);
-      for (const [other, hear] of listeners) if (other !== tab) other.runtime.after(tab.world.spread(50), () => hear(key));
+      for (const [other, hear] of listeners)
+        if (other !== tab) other.runtime.after(tab.world.spread(50), () => hear(key));
     },
     subscribe(listener) {
       listeners.set(tab, listener);
@@ -108,7 +109,8 @@ export async function sharersHistory(world) {
       "host restarts without its clients' records"() {
         hasForgotten = true;
         // Until number 1 is settled, a host with no record looks like one that nothing reached. The docs own to this.
-        if (disk.values("sessions")[0]?.includes('"seq":1,')) for (const call of stored) call.mayRunAgain = !call.isSettled;
+        if (disk.values("sessions")[0]?.includes('"seq":1,'))
+          for (const call of stored) call.mayRunAgain = !call.isSettled;
         host.forget();
       },
     },

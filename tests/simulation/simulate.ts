@@ -52,7 +52,8 @@ export async function simulate(script, seeds, { trace, threads = availableParall
         worker.postMessage({ seed: next.value, trace });
         const [result] = await once(worker, "message");
         report.histories++;
-        for (const [kind, times] of Object.entries(result.fired)) report.fired[kind] = (report.fired[kind] ?? 0) + times;
+        for (const [kind, times] of Object.entries(result.fired))
+          report.fired[kind] = (report.fired[kind] ?? 0) + times;
         if (result.failure) report.failures.push(`seed ${result.seed} (${result.scene}): ${result.failure.message}`);
         isOver ||= enough(result);
       }

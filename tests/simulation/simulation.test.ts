@@ -16,7 +16,8 @@ test("a seed gives the same history, whatever ran before it", async () => {
   const script = await bundle();
   const tracesOf = async (seeds) => {
     const traces = {};
-    await simulate(script, seeds, { trace: true, threads: 1, enough: ({ seed, trace }) => !(traces[seed] = trace) });
+    const enough = ({ seed, trace }) => void Object.assign(traces, { [seed]: trace });
+    await simulate(script, seeds, { trace: true, threads: 1, enough });
     return traces;
   };
   const seeds = [...seedsFrom(1, 24)];

@@ -1,9 +1,8 @@
 /** The way into the outbox. What is refused here has changed nothing, so the draft still holds it. */
 
 import { backoffMs } from "../../io/backoff.ts";
-import { delay } from "../../io/runtime.ts";
-import { draftAfterSend } from "../../store/acceptance.ts";
 import { blobOf } from "../../io/data-url.ts";
+import { delay } from "../../io/runtime.ts";
 import { attachmentIdOf } from "../../model/attachment.ts";
 import { INTENT_LANE, type Intent, type IntentMeta, messageOf } from "../../model/intent.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -11,6 +10,7 @@ import { textOf, type UserMessage } from "../../model/message.ts";
 import { ProblemError } from "../../model/problem.ts";
 import { waitingMessages } from "../../model/run.ts";
 import type { Offer } from "../../model/view.ts";
+import { draftAfterSend } from "../../store/acceptance.ts";
 import type { StoredThreadRow } from "../../store/schema.ts";
 import { withLink } from "./attach.ts";
 import { checkSupported, keepInDraft } from "./drafting.ts";
@@ -96,8 +96,10 @@ export async function offer(thread: Thread, intent: Intent, terms: Offer): Promi
 /** The draft is written first, so that a death in between leaves the words in both places and not in neither. */
 export async function takeBack(thread: Thread, messageId: string, terms: Offer): Promise<void> {
   const { store } = thread.home.env;
-  if (!thread.confirmed.get()) await withLink(thread, async () => {});
-  const [run] = thread.state.runs;
+  // The repeat of one that was accepted finds its message gone, and must not be told that it was too late.
+  if (await wasAccepted(thread, terms.offerId)) return;
+  // Only a host that answers can give a message back, so with the link down this fails with the cause.
+  const run = await withLink(thread, async ({ link }) => link.state.get()?.runs[0]);
   const message = waitingMessages(run).find(({ id }) => id === messageId);
   if (!message) throw new ProblemError("already-sending");
   for (const [index, { url, filename = "" }] of filesOf(message).entries()) {

@@ -8,7 +8,12 @@ import { Server } from "./server.ts";
 
 /** `drains` has, by mutation id, the queued messages that a Continue joined into one. */
 function threadOf({ ref, data: { items, running, steering, queue, live } }, drains) {
-  const said = (mutationId, text) => ({ id: messageIdOf(mutationId), role: "user", text, joins: drains.get(mutationId) });
+  const said = (mutationId, text) => ({
+    id: messageIdOf(mutationId),
+    role: "user",
+    text,
+    joins: drains.get(mutationId),
+  });
   const waiting = [...(running?.opening ? [running.opening] : []), ...steering, ...queue];
   return {
     id: ref,

@@ -109,3 +109,12 @@ test("text that is itself on its way is not written back into the draft", async 
   await flush();
   expect(writes().map(({ params }) => params.text)).toEqual(["first", "second"]);
 });
+
+test("a write that is repeated after a dead port does not bring back what was sent", async () => {
+  const { draft, writes } = setUp();
+  void draft.type("hello");
+  void draft.send("queue");
+  writes()[0].reject(new PortLostError());
+  await flush();
+  expect(writes().map(({ params }) => params.text)).toEqual(["hello", undefined]);
+});

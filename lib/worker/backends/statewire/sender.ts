@@ -44,6 +44,8 @@ export type SenderParts = {
   shows(id: string): boolean;
   /** Whether the thread has it, asking the host if need be. Rejects once `signal` has ended. */
   holds(id: string, signal: AbortSignal): Promise<boolean>;
+  /** Resolves once the thread's messages have come, which on a link's first attach is after its hello. */
+  shown(signal: AbortSignal): Promise<void>;
 };
 
 const queued = ({ runs: [run] }: ThreadState) => (run ? run.queue.length + run.steerQueue.length : 0);
@@ -67,7 +69,11 @@ export class HarnessSender implements Sender {
     if (messageIn(entry) && shows(entry.id)) return { type: "drop" };
     const hasRunSend = lessons.hasRunSend ?? snapshot.isOurs;
     const command = commandFor(intentOf(entry), { state, hasRunSend, hasStopped, newRunId: runtime.uuid() });
-    return command ? { type: "send", command } : { type: "drop" };
+    if (command) return { type: "send", command };
+    // The words of a message that is taken back are in the composer, so the user must hear that it ran after all.
+    const intent = intentOf(entry);
+    const isTooLate = intent.method === "run/dequeue" && shows(intent.params[0].messageId);
+    return isTooLate ? { type: "hold", localMeta: { problem: { code: "already-sending" } } } : { type: "drop" };
   }
 
   expand(command: Command): Command | Promise<Command> {
@@ -78,6 +84,8 @@ export class HarnessSender implements Sender {
 
   async decide(entry: StampedEntry, outcome: Outcome, signal: AbortSignal): Promise<Decision> {
     const decision = await this.#decide(entry, outcome, signal);
+    // Otherwise a view would have the message neither in its outbox nor in its thread, for one round trip.
+    if (decision.type === "settle" && this.#parts.snapshot.isOurs) await this.#parts.shown(signal);
     if (decision.type !== "retry") this.#tries.delete(entry.id);
     return decision;
   }
@@ -146,6 +154,7 @@ export class HarnessSender implements Sender {
     }
     if (PASSING.has(reason) || reason === "queue-full") return this.#tryAgain(entry, failure, signal);
     if (reason === "already-answered") return SETTLE;
+    if (reason === "already-dispatched") return this.#giveUp(entry, { code: "already-sending" });
     // During a run it may be only `rewind-during-run` that is missing.
     if (reason === "capability-missing" && snapshot.state.get()?.status !== "running") {
       for (const capability of NEEDED[intentOf(entry).method] ?? []) lessons.missing.add(capability);

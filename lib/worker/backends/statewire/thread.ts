@@ -12,7 +12,7 @@ import { holdMessages } from "../../threads/entries.ts";
 import { linkOf } from "./link.ts";
 import { HarnessSender } from "./sender.ts";
 import { type Lessons, Snapshot } from "./snapshot.ts";
-import { Windows } from "./windows.ts";
+import { filled, Windows } from "./windows.ts";
 
 export type ThreadParts = {
   readonly runtime: Runtime;
@@ -41,11 +41,7 @@ export function openThread(
     const request = snapshot.isOurs ? { ns: MAIN_NS, at: id, before: 1 } : { ns: MAIN_NS, before: MAX_WINDOW_SIDE };
     const { content } = windows.open(request, look.signal);
     try {
-      await new Promise<void>((resolve, reject) => {
-        if (content.get()) resolve();
-        listen([content], look.signal, resolve);
-        look.signal.addEventListener("abort", () => reject(look.signal.reason));
-      });
+      await filled(content, look.signal);
       // The rest of the packet that filled the window has been read by now.
       return shows(id);
     } finally {
@@ -53,13 +49,15 @@ export function openThread(
     }
   }
 
+  const shown = (attach: AbortSignal) => windows.answered(attach);
+
   const session: Session = new Session(
     {
       runtime,
       transport,
       outbox,
       offers: [THREAD_PROTOCOL],
-      sender: new HarnessSender({ runtime, snapshot, lessons, attachment, shows, holds }),
+      sender: new HarnessSender({ runtime, snapshot, lessons, attachment, shows, holds, shown }),
       canOvertake: { [INTENT_LANE]: canOvertake },
       recoverContext: () => windows.dropAnchors(),
     },

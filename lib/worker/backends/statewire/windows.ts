@@ -6,6 +6,7 @@ import type { Documents } from "../../../statewire/client/documents.ts";
 import { StatewireSendError } from "../../../statewire/client/send-error.ts";
 import type { Session } from "../../../statewire/client/session.ts";
 import type { Hello } from "../../../statewire/wire/packet.ts";
+import { childOf, listen } from "../../listen.ts";
 
 const MAX_REQUESTS = 16;
 /** The older date has this lane, and sets its windows by a command. */
@@ -24,6 +25,17 @@ const isSame = (old: MessageWindow | undefined, { messages, more }: MessageWindo
   old.more.after === more.after &&
   old.messages.length === messages.length &&
   old.messages.every((message, index) => message === messages[index]);
+
+/** Resolves once the host has answered a window, and rejects if `signal` ends first. */
+export async function filled(content: WindowLink["content"], signal: AbortSignal): Promise<void> {
+  if (content.get()) return;
+  signal.throwIfAborted();
+  const wait = childOf(signal);
+  await new Promise<void>((resolve, reject) => {
+    listen([content], wait.signal, resolve);
+    wait.signal.addEventListener("abort", () => reject(wait.signal.reason));
+  }).finally(() => wait.abort());
+}
 
 /** Every window that is open on one thread, as the one interest of its attach. */
 export class Windows {
@@ -53,6 +65,12 @@ export class Windows {
   /** Whether any window shows that message. */
   shows(id: string): boolean {
     return [...this.#wanted].some(({ content }) => content.get()?.messages.some((message) => message.id === id));
+  }
+
+  /** Resolves once the host has answered the oldest open window, if there is one. */
+  async answered(signal: AbortSignal): Promise<void> {
+    const [oldest] = this.#wanted;
+    if (oldest) await filled(oldest.content, signal);
   }
 
   /** Follows the session's latest packet. */

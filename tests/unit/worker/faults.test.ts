@@ -1,0 +1,125 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { waitingMessages } from "../../../lib/model/run.ts";
+import { statewireDriver } from "../../../lib/worker/backends/statewire/driver.ts";
+import { Rows } from "../../../lib/worker/threads/rows.ts";
+import { browser, HOST, until } from "../../support/worker.ts";
+
+/** Has `method` of an object store fail, `times` times, where `applies` says so of the store's name and arguments. */
+function failing(method, applies, times = 1) {
+  const real = IDBObjectStore.prototype[method];
+  let left = times;
+  const spy = vi.spyOn(IDBObjectStore.prototype, method).mockImplementation(function (...args) {
+    if (applies(this.name, ...args) && left-- > 0) throw new DOMException("the disk failed", "UnknownError");
+    return real.apply(this, args);
+  });
+  onTestFinished(() => spy.mockRestore());
+  return { isOver: () => left <= 0 };
+}
+
+/** A thread with "one" running and "two" in its queue. */
+async function withQueue() {
+  const rig = await browser();
+  const opened = await rig.connected();
+  await opened.panel.send("one");
+  await opened.panel.send("two", { behavior: "queue" });
+  await rig.eventually(() => opened.panel.state.runs[0]?.queue.length === 1 && opened.panel.state.outbox.length === 0);
+  return { rig, ...opened };
+}
+
+test("a worker whose boot could not read the store boots again, and its views come back", async () => {
+  const rig = await browser();
+  const { id } = await rig.connected();
+  failing("getAll", (store) => store === "connections");
+  await rig.boot();
+  const app = await rig.app();
+  expect(app.state.problem).toMatchObject({ code: "unexpected" });
+  await rig.eventually(() => app.state.connections.length > 0);
+  expect(app.state.connections).toMatchObject([{ id }]);
+});
+
+test("a repeated offer is not refused while the disk cannot say that it was accepted", async () => {
+  const rig = await browser();
+  const { panel } = await rig.connected();
+  await panel.send("one");
+  failing("getKey", (store) => store === "accepted", 3);
+  await expect(rig.ticking(panel.send("one"))).resolves.toBeUndefined();
+});
+
+test("a sent draft is shown as empty even if the disk then fails", async () => {
+  const rig = await browser();
+  const { panel } = await rig.connected();
+  await panel.call("draft/write", { by: "a", text: "one" });
+  let reads = 0;
+  failing("get", (store) => store === "drafts" && ++reads > 1);
+  await panel.send("one", { fromDraft: true });
+  expect(panel.state.draft.text).toBe("");
+});
+
+test("the end of a run is recorded later, if its first write failed", async () => {
+  const rig = await browser();
+  const { app, panel } = await rig.connected();
+  await panel.send("one");
+  await rig.eventually(() => app.state.running.length === 1 && panel.state.outbox.length === 0);
+  const disk = failing("put", (store, { row }) => store === "threads" && !row.activity, 2);
+  await rig.reply(1, "answer");
+  await rig.eventually(disk.isOver, 500);
+  await rig.eventually(() => app.state.running.length === 0, 500);
+  expect(app.state.running).toEqual([]);
+});
+
+test("a row goes back to what is stored when overlapping writes fail, and a patch waits for its own", async () => {
+  const put = vi.fn().mockRejectedValue(new Error("the disk failed"));
+  const rows = new Rows({ store: { threads: { put } }, changed() {} });
+  const row = { key: "c/t", archived: false, updatedAt: 1 };
+  rows.remember(row.key, row);
+  const patches = [{ hostId: "h" }, { hostId: "h" }, { due: true }].map((patch) => rows.patch(row.key, patch));
+  expect((await Promise.allSettled(patches)).map(({ status }) => status)).toEqual(Array(3).fill("rejected"));
+  expect(rows.get(row.key)).toBe(row);
+});
+
+test("a message that left the queue while the link was down never drops out of a view", async () => {
+  const { rig, app, id, panel } = await withQueue();
+  rig.server.stop();
+  await rig.reply(1, "answer");
+  await rig.eventually(() => rig.agent.turns.length === 2);
+  const since = panel.states.length;
+  Object.assign(rig.server, { up: true, token: "new" });
+  await rig.ticking(app.call("connection/save", { ...HOST, id, token: "new" }));
+  await rig.eventually(() => panel.texts.includes("two"));
+  const has = ({ messages, runs }) => [...messages, ...waitingMessages(runs[0])].some(({ id }) => id === "two");
+  expect(panel.states.slice(since).map(has)).not.toContain(false);
+});
+
+test("a list whose first socket fails is not mistaken for a thread below it", async () => {
+  const { runtime, server } = await browser();
+  let dials = 0;
+  const dial = (url, ...rest) =>
+    server.dial(dials++ === 0 || !url.includes("/threads/threads") ? "ws://x/" : url, ...rest);
+  const probe = statewireDriver({ runtime, dial, fetch: server.fetch }).probe;
+  let outcome;
+  void probe({ address: "http://localhost:1/threads", token: HOST.token }, new AbortController().signal)
+    .catch((error) => error.problem)
+    .then((found) => {
+      outcome = found;
+    });
+  await until(async () => outcome ?? runtime.advance(500));
+  expect(outcome).toEqual({ code: "wrong-server" });
+});
+
+test("a message cannot be taken back while its host is away", async () => {
+  const { rig, panel } = await withQueue();
+  rig.server.stop();
+  await rig.eventually(() => panel.state.link.status === "retrying");
+  const taking = rig.ticking(panel.call("queue/take-back", { messageId: "two", offerId: "back" }));
+  await expect(taking).rejects.toMatchObject({ problem: { code: "unreachable" } });
+  expect(panel.state.draft.text).toBe("");
+});
+
+test("the user is told of a message that ran before it could be taken back", async () => {
+  const { rig, app, panel } = await withQueue();
+  await rig.reply(1, "answer");
+  await rig.eventually(() => panel.texts.includes("two"));
+  await panel.call("run/dequeue", { messageId: "two", offerId: "back" });
+  await rig.eventually(() => app.state.problem);
+  expect(app.state.problem).toEqual({ code: "already-sending" });
+});
