@@ -6,6 +6,8 @@ import { textOf } from "../../lib/model/message.ts";
 import { waitingMessages } from "../../lib/model/run.ts";
 import { parseThreadKey } from "../../lib/model/thread.ts";
 
+const CLOSE_MS = 1000;
+
 const reasonOf = (entry) => (entry?.held ? entry.localMeta?.problem?.code : undefined);
 
 /** The user's messages in a host's thread, in the order that they run. A hub may have joined several into one. */
@@ -77,8 +79,12 @@ export class Observer {
     message.texts.add(text);
     if (verb === "remove") message.mayBeRemoved = true;
     if (verb === "release") message.releases++;
+    const ask = { at: this.#world.elapsed, isAlone: !(this.#world.elapsed - message.lastAsk?.at < CLOSE_MS) };
+    message.lastAsk = ask;
     return () => {
       if (verb === "remove" && message.entry) this.#fail("disobeyed", message, "is still there after its removal");
+      // Two changes that come close together share a write, and only the last reaches the disk.
+      if (!ask.isAlone || message.lastAsk !== ask) return;
       if (verb === "hold" && !message.wasHeld) this.#fail("disobeyed", message, "was never held");
       if (verb === "edit" && !message.storedTexts.has(text)) this.#fail("disobeyed", message, "never took its edit");
     };

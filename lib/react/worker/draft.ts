@@ -84,7 +84,9 @@ export class Draft {
     const attachments = view.draft.attachments.filter(({ id }) => !this.#offeredAttachments.has(id));
     const parts = [...attachments.map(attachmentPart), ...(text.trim() ? [{ type: "text", text } as const] : [])];
     if (parts.length === 0) return;
-    const parentId = view.status === "running" ? undefined : leafOf(view);
+    // A stale cache also ends short of the head, and to go on from there would fork the thread.
+    const isChosen = this.#thread.window.get().at !== undefined && !view.loading;
+    const parentId = isChosen && view.status !== "running" ? leafOf(view) : undefined;
     const message: UserMessage = { id: crypto.randomUUID(), role: "user", parts, ...(parentId && { parentId }) };
     const runId = view.runs[0]?.runId ?? crypto.randomUUID();
     const runAnchorMessageId = view.headId;

@@ -118,3 +118,17 @@ test("a write that is repeated after a dead port does not bring back what was se
   await flush();
   expect(writes().map(({ params }) => params.text)).toEqual(["hello", undefined]);
 });
+
+test.each([
+  { shows: "a stale cache", loading: true, parentId: undefined },
+  { shows: "a stale cache around a message", at: "old", loading: true, parentId: undefined },
+  { shows: "another branch", at: "old", loading: false, parentId: "old" },
+])("a message sent on $shows has the parent $parentId", async ({ at, loading, parentId }) => {
+  const { draft, link, publish, type, sends } = setUp();
+  if (at) link.jumpTo(at);
+  publish({ loading, headId: "new", messages: [{ id: "old", role: "assistant", parts: [] }] });
+  await type("hello");
+  void draft.send("queue");
+  await flush();
+  expect(sends()[0].params.message.parentId).toBe(parentId);
+});
