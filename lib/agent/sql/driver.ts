@@ -7,4 +7,6 @@ export type SqlDriver = {
   all(...statement: SqlStatement): readonly unknown[] | Promise<readonly unknown[]>;
   /** Runs the statements in one transaction, and returns or resolves once that is durable. */
   batch(statements: readonly SqlStatement[]): void | Promise<void>;
+  /** For a database that limits its rows. A longer message or queue is stored in pieces of this length. */
+  readonly maxValueChars?: number;
 };

@@ -4,6 +4,7 @@ import type { ListedThread } from "../../model/thread.ts";
 import { Serial } from "../serial.ts";
 import type { AgentStore, Chunk, Commit, Fork, ThreadChange, ThreadRecord } from "../store.ts";
 import type { SqlDriver, SqlStatement } from "./driver.ts";
+import { Pieces } from "./pieces.ts";
 import { ensureSchema } from "./schema.ts";
 
 /** No thread has an empty id. */
@@ -12,12 +13,21 @@ const LIST = "";
 /** The thread host's store on any SQLite. It fails with `storage-newer` or `storage-corrupt`, having written nothing. */
 export async function openSqlStore(driver: SqlDriver): Promise<AgentStore> {
   await ensureSchema(driver);
+  const pieces = new Pieces(driver);
+  await pieces.ensureTable();
   const writes = new Serial();
 
+  /** A query's first parameter is its thread. */
   async function values<Value>(...statement: SqlStatement): Promise<Value[]> {
-    const rows = (await driver.all(...statement)) as { json: string }[];
+    const read = async () => {
+      const rows = (await driver.all(...statement)) as { json: string }[];
+      if (!driver.maxValueChars) return rows.map(({ json }) => json);
+      return Promise.all(rows.map(({ json }) => pieces.read(String(statement[1]), json)));
+    };
+    // No write may come between a row and its pieces.
+    const texts = await (driver.maxValueChars ? writes.run(read) : read());
     try {
-      return rows.map(({ json }) => JSON.parse(json));
+      return texts.map((json) => JSON.parse(json));
     } catch {
       throw new ProblemError("storage-corrupt", "a row is not valid JSON");
     }
@@ -48,26 +58,29 @@ export async function openSqlStore(driver: SqlDriver): Promise<AgentStore> {
     seqOf: (id, messageId) => seq("SELECT seq FROM sidewire_messages WHERE thread = ? AND id = ?", id, messageId),
     watermark: async (id, clientId) =>
       (await seq("SELECT seq FROM sidewire_watermarks WHERE thread = ? AND client = ?", id ?? LIST, clientId)) ?? 0,
-    commit: (commit) => writes.run(() => driver.batch([...statementsOf(commit)])),
+    commit: (commit) => writes.run(() => driver.batch([...statementsOf(commit, pieces)])),
   };
 }
 
-function* statementsOf({ remove, thread, watermarks = [] }: Commit): Generator<SqlStatement> {
+function* statementsOf({ remove, thread, watermarks = [] }: Commit, pieces: Pieces): Generator<SqlStatement> {
   if (remove !== undefined) {
     for (const table of ["list", "threads", "messages", "forks", "chunks"]) {
       yield [`DELETE FROM sidewire_${table} WHERE thread = ?`, remove];
     }
+    yield* pieces.remove(remove);
   }
-  if (thread) yield* threadStatements(thread);
+  if (thread) yield* threadStatements(thread, pieces);
   for (const { threadId, clientId, seq } of watermarks) {
     yield ["INSERT OR REPLACE INTO sidewire_watermarks VALUES (?, ?, ?)", threadId ?? LIST, clientId, seq];
   }
 }
 
-function* threadStatements(change: ThreadChange): Generator<SqlStatement> {
+function* threadStatements(change: ThreadChange, pieces: Pieces): Generator<SqlStatement> {
   const { id, listed, record, messages = [], forks = [], chunks = [] } = change;
   if (listed) yield ["INSERT OR REPLACE INTO sidewire_list VALUES (?, ?)", id, JSON.stringify(listed)];
-  if (record) yield ["INSERT OR REPLACE INTO sidewire_threads VALUES (?, ?)", id, JSON.stringify(record)];
+  if (record) {
+    yield ["INSERT OR REPLACE INTO sidewire_threads VALUES (?, ?)", id, yield* pieces.write(id, "record", record)];
+  }
   if (messages.length > 0) yield ["DELETE FROM sidewire_chunks WHERE thread = ?", id];
   for (const message of messages) {
     yield [
@@ -75,7 +88,7 @@ function* threadStatements(change: ThreadChange): Generator<SqlStatement> {
       id,
       message.seq,
       message.id,
-      JSON.stringify(message),
+      yield* pieces.write(id, `message ${message.seq}`, message),
     ];
   }
   for (const fork of forks) {
