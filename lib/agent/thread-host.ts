@@ -75,9 +75,11 @@ export class ThreadHost {
     return this.#withListing((listing) => listing.commit(change, [], () => ({ ...listing.fresh(id), title })));
   }
 
-  /** Lists what the host of a thread that lives elsewhere has heard in `onListed`. */
-  follow(news: RunNews): Promise<void> {
-    return this.#withListing((listing) => listing.commit({ id: news.id }, [], listing.following(news)));
+  /** Lists what another host has heard in `onListed`. News can outlive its thread, so a new row needs `exists`. */
+  follow(news: RunNews, exists = async () => true): Promise<void> {
+    return this.#withListing(async (listing) => {
+      if (listing.row(news.id) || (await exists())) await listing.commit({ id: news.id }, [], listing.following(news));
+    });
   }
 
   /** Ends a thread's run and attaches, and deletes it. */

@@ -11,3 +11,10 @@ export function bearerGate(token: string): Gate {
     throw new Response("the token is missing or wrong", { status: 401 });
   };
 }
+
+/** The gate's refusal of these headers, if it has one. */
+export const refusalOf = (gate: Gate, headers: Record<string, string>): Promise<Response | undefined> =>
+  gate({ headers }).then(
+    () => undefined,
+    (refusal: Response) => refusal,
+  );

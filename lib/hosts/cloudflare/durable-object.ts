@@ -16,8 +16,8 @@ export declare namespace StatewireDurableObject {
   type Options = handlers.Options;
   type Namespace = platform.Namespace;
   type Stub = platform.Stub;
-  interface Instance<Env> {
-    readonly ctx: Context;
+  interface Instance<Env, Ctx extends Context = Context> {
+    readonly ctx: Ctx;
     readonly env: Env;
     readonly statewire: Handlers;
     /** Override it in place of passing an element. */
@@ -29,20 +29,21 @@ export declare namespace StatewireDurableObject {
     webSocketClose(socket: WebSocket): void;
     webSocketError(socket: WebSocket): void;
   }
-  type Class<Env> = new (ctx: Context, env: Env) => Instance<Env>;
+  /** Give `DurableObjectState` as `Ctx` to have all of its type on `this.ctx`. */
+  type Class<Env, Ctx extends Context = Context> = new (ctx: Ctx, env: Env) => Instance<Env, Ctx>;
 }
 
 /** A complete Durable Object class to extend. With a factory in place of an element, its state is saved and restored. */
-export function StatewireDurableObject<Env = unknown>(
+export function StatewireDurableObject<Env = unknown, Ctx extends platform.ObjectContext = platform.ObjectContext>(
   transport?: handlers.Element | StatewireDurableObject.TransportFactory<Env>,
   options: StatewireDurableObject.Options = {},
-): StatewireDurableObject.Class<Env> {
+): StatewireDurableObject.Class<Env, Ctx> {
   return class {
-    readonly ctx: platform.ObjectContext;
+    readonly ctx: Ctx;
     readonly env: Env;
     readonly statewire: handlers.Handlers;
 
-    constructor(ctx: platform.ObjectContext, env: Env) {
+    constructor(ctx: Ctx, env: Env) {
       this.ctx = ctx;
       this.env = env;
       // `transport()` is called on first use, by when a subclass has set its fields.

@@ -1,7 +1,8 @@
 import type { SqlDriver } from "../../agent/sql/driver.ts";
 import { ProblemError } from "../../model/problem.ts";
 import { detail } from "../../statewire/host/streams.ts";
-import { Cell, cellName, NO_TOKEN, type ThreadsConfig } from "../edge/cell.ts";
+import { type Cell, openCell } from "../edge/cell.ts";
+import { cellName, NO_TOKEN, type ThreadsConfig } from "../edge/home.ts";
 import { threadRouteOf } from "../thread-route.ts";
 import { upgradeRequired } from "./handlers.ts";
 import type { HibernatingSocket, Namespace, SqliteObjectContext } from "./platform.ts";
@@ -10,6 +11,8 @@ import { HibernatingSockets } from "./sockets.ts";
 
 /** An object that gets no event for 70 s may be evicted, even while it works. */
 const KEEP_AWAKE_MS = 30_000;
+/** A row holds 2 MB, and a character takes up to three bytes. */
+const MAX_VALUE_CHARS = 600_000;
 
 export type DurableThreadsConfig = ThreadsConfig & {
   /** The binding of the class that `durableThreads` returns. */
@@ -29,6 +32,7 @@ export type DurableThreads<Env> = {
 /** The object's output gate holds every message back until the writes before it are durable. */
 function driverOf({ storage }: SqliteObjectContext): SqlDriver {
   return {
+    maxValueChars: MAX_VALUE_CHARS,
     all: (...statement) => storage.sql.exec(...statement).toArray(),
     batch(statements) {
       try {
@@ -56,7 +60,7 @@ export function durableThreads<Env>(configure: (env: Env) => DurableThreadsConfi
       if (!token) throw new Error(NO_TOKEN);
       if (ctx.id.name === undefined) throw new Error("a thread's object must be reached by its name");
       this.#ctx = ctx;
-      this.#cell = new Cell({
+      this.#cell = openCell({
         name: ctx.id.name,
         agent,
         token,

@@ -3,7 +3,8 @@ import { db, type RawAccess } from "rivetkit/db";
 import type { SqlDriver } from "../../agent/sql/driver.ts";
 import { serveHttp } from "../../statewire/host/endpoint.ts";
 import { detail } from "../../statewire/host/streams.ts";
-import { Cell, NO_TOKEN, type ThreadsConfig } from "../edge/cell.ts";
+import { type Cell, openCell } from "../edge/cell.ts";
+import { NO_TOKEN, type ThreadsConfig } from "../edge/home.ts";
 import { afterIo } from "../node/serve.ts";
 import { acceptSocket, type RivetSocket } from "./sockets.ts";
 
@@ -28,7 +29,7 @@ export function threadsActor({ agent, token }: ThreadsConfig) {
   return actor({
     db: db(),
     createVars: (c): { cell: Cell } => ({
-      cell: new Cell({
+      cell: openCell({
         name: c.key.join(),
         agent,
         token,

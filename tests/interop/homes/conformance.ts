@@ -1,5 +1,7 @@
+import { randomBytes } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { LIST_PROTOCOL, THREAD_PROTOCOL } from "../../../lib/agent/protocol.ts";
+import { LIMITS } from "../../../lib/model/limits.ts";
 import { offerHeaders } from "../../../lib/statewire/wire/negotiation.ts";
 import { startModelServer } from "../../support/model-server.ts";
 import { dialSocket, dialStream } from "./remote.ts";
@@ -13,18 +15,29 @@ const texts = (peer) =>
     .sort((a, b) => a.seq - b.seq)
     .map(({ parts }) => parts.map(({ text }) => text).join(""));
 
-export const enqueue = (text, id = unique()) => [
+const enqueue = (text, id = unique()) => [
   "run/enqueue",
   { runId: unique(), message: { id, role: "user", parts: [{ type: "text", text }] }, runAnchorMessageId: null },
 ];
 
-export async function command(peer, seq, method, params) {
+async function command(peer, seq, method, params) {
   const seen = peer.answers.length;
   await peer.send({ cmd: [{ seq, protocol: peer.hello.protocols[0].name, method, params: [params] }] });
   const verdict = () =>
     peer.answers.slice(seen).find((answer) => answer.seq === seq && answer.type && answer.type !== "applied");
   await expect.poll(verdict).toBeDefined();
   return verdict();
+}
+
+const AFTER_A_CRASH = { timeout: 90_000 };
+
+function redial(dial, ...target) {
+  const greeted = () =>
+    dial(...target).then(
+      (peer) => peer.hello && peer,
+      () => undefined,
+    );
+  return vi.waitUntil(greeted, AFTER_A_CRASH);
 }
 
 const overNetwork = (dial) => (home, threadId, clientId, headers) =>
@@ -139,6 +152,29 @@ export function conformance(start, transports) {
     });
   });
 
+  test("a message at the product's limits is queued, run and read back whole", async () => {
+    const dial = dialWith(Object.values(transports)[0]);
+    const [id, firstId] = [unique(), unique()];
+    const [sender, turn] = [await dial(id), model.next()];
+    await command(sender, 1, ...enqueue("First", firstId));
+    const [method, params] = enqueue("😀".repeat(LIMITS.messageChars / 2));
+    const url = `data:image/png;base64,${randomBytes(LIMITS.attachmentBytes).toString("base64")}`;
+    params.message.parts.unshift({ type: "file", mediaType: "image/png", url });
+    expect(await command(sender, 2, method, { ...params, runAnchorMessageId: firstId })).toMatchObject({
+      type: "result",
+    });
+    sender.connection.close();
+    const list = await dial(null);
+    await expect.poll(() => rowOf(list, id)?.activity).toBe("running");
+    (await turn).text("Done").finish();
+    await expect.poll(() => rowOf(list, id).activity).not.toBe("running");
+
+    await home.restart();
+    const { parts } = (await redial(dial, id)).documents.find(({ value }) => value.id === params.message.id).value;
+    // Compared here, so that a failure does not print megabytes.
+    expect([parts[0].url === url, parts[1].text === params.message.parts[1].text]).toEqual([true, true]);
+  });
+
   test("after a crash it keeps the watermark, the message and the queue, and runs nothing twice", async () => {
     const dial = dialWith(Object.values(transports)[0]);
     const [id, clientId, text, messageId] = [unique(), unique(), unique(), unique()];
@@ -151,18 +187,13 @@ export function conformance(start, transports) {
     await expect.poll(() => rowOf(list, id)).toBeDefined();
 
     await home.restart();
-    const greeted = () =>
-      dial(id, { clientId }).then(
-        (peer) => peer.hello && peer,
-        () => undefined,
-      );
-    const after = await vi.waitUntil(greeted, { timeout: 90_000 });
+    const relisted = await redial(dial, null);
+    await expect.poll(() => rowOf(relisted, id), AFTER_A_CRASH).toMatchObject({ title: text, activity: "error" });
+    const after = await redial(dial, id, { clientId });
     expect(after.hello.protocols[0].seq).toBe(3);
     expect(texts(after)[0]).toBe(text);
     expect(main(after).runs).toMatchObject([{ status: "error", queue: [{ id: queued.message.id }] }]);
     expect(await command(after, 1, ...enqueue(text))).toMatchObject({ type: "expired" });
     expect(model.prompts().filter((prompt) => prompt === text)).toHaveLength(1);
-    const relisted = await dial(null);
-    await expect.poll(() => rowOf(relisted, id)).toMatchObject({ title: text, activity: "error" });
   });
 }

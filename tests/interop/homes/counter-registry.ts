@@ -14,5 +14,15 @@ const counter = statewireActor({
   },
 });
 
-await setup({ use: { counter }, noWelcome: true }).startAndWait();
+let wakes = 0;
+const sleepy = statewireActor({
+  statewire: createCounterElement(),
+  createVars: () => ({ wake: ++wakes }),
+  onRequest(c, request) {
+    if (request.url.includes("/sleep")) c.sleep();
+    return Response.json(c.vars);
+  },
+});
+
+await setup({ use: { counter, sleepy }, noWelcome: true }).startAndWait();
 console.log("The counter is up");

@@ -1,5 +1,5 @@
 import { resource } from "@assistant-ui/tap";
-import { routeStatewireRequest, StatewireDurableObject } from "../../../lib/exports/cloudflare.ts";
+import { routeStatewireRequest, StatewireDurableObject, statewireHandlers } from "../../../lib/exports/cloudflare.ts";
 import { useStatewireCommands, useStatewireState } from "../../../lib/exports/host.ts";
 
 let mounts = 0;
@@ -34,6 +34,28 @@ export class Saved extends StatewireDurableObject((restored) => Counter(restored
 export class Unsaved extends StatewireDurableObject() {
   transport() {
     return Counter(undefined);
+  }
+}
+
+export class Composed {
+  constructor(ctx) {
+    this.handlers = statewireHandlers(ctx, (restored) => Counter(restored), { persistSnapshot: false });
+    this.storage = ctx.storage;
+  }
+
+  fetch(request) {
+    return this.handlers.fetch(request, async () => {
+      this.handlers.finish({ reason: "gone" });
+      return Response.json([...(await this.storage.list()).keys()]);
+    });
+  }
+
+  webSocketMessage(socket, message) {
+    this.handlers.webSocketMessage(socket, message);
+  }
+
+  webSocketClose(socket) {
+    this.handlers.webSocketClose(socket);
   }
 }
 

@@ -6,7 +6,7 @@ import { startWorkerd } from "./workerd.ts";
 let workerd;
 beforeAll(async () => {
   workerd = await startWorkerd("tests/interop/homes/counter-worker.ts", {
-    objects: { SAVED_COUNTER: "Saved", PLAIN: "Unsaved" },
+    objects: { SAVED_COUNTER: "Saved", PLAIN: "Unsaved", COMPOSED: "Composed" },
   });
 });
 afterAll(() => workerd?.dispose());
@@ -68,6 +68,14 @@ test("sockets sleep through hibernation, and go on without a second hello", asyn
   expect((await add(ann, 2)).payload).toEqual({ auth: "ann", context: { page: 1 } });
   await expect.poll(() => [bob.state, big.fin?.code]).toEqual([{ count: 2 }, "hibernated"]);
   expect(bob.packets.filter(({ syn }) => syn)).toHaveLength(1);
+});
+
+test("the handlers serve in a class of one's own, and without persistSnapshot store only the watermarks", async () => {
+  const url = `${workerd.root}/composed/a`;
+  const peer = await dialSocket(url, "ann", HEADERS);
+  await add(peer, 1);
+  expect([peer.state, await (await fetch(url)).json()]).toEqual([{ count: 1 }, ["statewire:client:ann"]]);
+  await expect.poll(() => peer.fin?.reason).toBe("gone");
 });
 
 test("dispose saves, evicts, and answers 410 from then on", async () => {

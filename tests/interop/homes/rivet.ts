@@ -34,6 +34,7 @@ export async function startRivet(entry, { env, ready }) {
     RIVET_RUN_SERVICES: "0",
     RIVET__TELEMETRY__ENABLED: "false",
     RIVETKIT_STORAGE_PATH: data,
+    TSX_TSCONFIG_PATH: "examples/tsconfig.json",
     ...env,
   };
   let child;

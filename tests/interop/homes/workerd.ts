@@ -16,7 +16,7 @@ export async function startWorkerd(entry, { objects, bindings = {} }) {
     format: "esm",
     conditions: ["workerd", "worker", "browser"],
     define: { "process.env.NODE_ENV": '"production"' },
-    tsconfigRaw: {},
+    tsconfig: join(ROOT, "examples/tsconfig.json"),
   });
   const [port, data] = [await freePort(), scratchFolder("workerd")];
   const start = async () => {
