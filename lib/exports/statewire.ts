@@ -1,10 +1,9 @@
 export { type Runtime, systemRuntime } from "../io/runtime.ts";
 export { type Dial, webSocketDial } from "../io/socket.ts";
 export { Outbox } from "../outbox/outbox.ts";
-export type { Documents } from "../statewire/client/documents.ts";
 export { StatewireClient } from "../statewire/client/public/client.ts";
 export { StatewireHttp, StatewireOver, StatewireWebsocket } from "../statewire/client/public/transports.ts";
-export type { Statewire } from "../statewire/client/public/types.ts";
+export type { Statewire, StatewireDocuments } from "../statewire/client/public/types.ts";
 export { StatewireResource, useStatewire } from "../statewire/client/public/use-statewire.ts";
 export { StatewireSendError } from "../statewire/client/send-error.ts";
 export type { Decision, Outcome, Sender } from "../statewire/client/sender.ts";
@@ -14,3 +13,4 @@ export { httpTransport } from "../statewire/transports/http.ts";
 export { inProcessTransport } from "../statewire/transports/in-process.ts";
 export { portTransport } from "../statewire/transports/port.ts";
 export { webSocketTransport } from "../statewire/transports/websocket.ts";
+export type { Path as StatewirePath } from "../statewire/wire/json.ts";

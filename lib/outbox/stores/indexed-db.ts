@@ -1,6 +1,5 @@
 import { type IDBPDatabase, openDB } from "idb";
-import type { Backend } from "./backend.ts";
-import { sessionNamespace } from "./backend.ts";
+import { type Backend, sessionNamespace } from "./backend.ts";
 import type { Environment, KeyValueOptions } from "./key-value.ts";
 import { SharedSession, webLocks, withUnused } from "./shared.ts";
 

@@ -39,8 +39,8 @@ const PROPAGATION_LIMIT_MS = 2000;
 
 /**
  * Each tab reads its own copy of localStorage, which hears of another tab's write some time after that tab has freed
- * the lock. Writing over a stale copy would
- * lose entries. So a writer also holds a lock named for the version that it wrote, and the next waits for that version.
+ * the lock. Writing over a stale copy would lose entries. So a writer also holds a lock named for the version that it
+ * wrote, and the next waits for that version.
  */
 export class LocalSession extends SharedSession {
   readonly #locks: LockManager;

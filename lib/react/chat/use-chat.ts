@@ -1,7 +1,7 @@
 import { resource, withKey } from "@assistant-ui/tap";
 import { generateId } from "ai";
 import { useEffect, useMemo, useState } from "react";
-import { useLatest } from "../../statewire/client/public/use-remote.ts";
+import { useLatest } from "../../statewire/client/public/use-latest.ts";
 import { useStatewire } from "../../statewire/client/public/use-statewire.ts";
 import { useStatewireCommands } from "../../statewire/host/resources/commands.ts";
 import { useStatewireState } from "../../statewire/host/resources/state.ts";

@@ -1,6 +1,13 @@
 import type { UserMessage } from "../../model/message.ts";
-import { type Dispatch, openRequests, type Placement, type RunState, waitingMessages } from "../../model/run.ts";
-import type { RunCommand } from "./types.ts";
+import {
+  type Dispatch,
+  type InputResponse,
+  openRequests,
+  type Placement,
+  type RunState,
+  waitingMessages,
+} from "../../model/run.ts";
+import type { RunCommand } from "./dialect.ts";
 
 type Send = Extract<RunCommand, { type: "run/send" }>;
 
@@ -31,7 +38,8 @@ export function foldRun(run: RunState | undefined, command: RunCommand): RunStat
     case "run/input": {
       if (!run?.inputRequests) return run;
       const { requestId, response } = command;
-      const inputRequests = run.inputRequests.map((open) => (open.id === requestId ? { ...open, response } : open));
+      const answer = { response: response as InputResponse };
+      const inputRequests = run.inputRequests.map((open) => (open.id === requestId ? { ...open, ...answer } : open));
       const answered = { ...run, inputRequests };
       return openRequests(answered).length > 0 ? answered : { ...answered, status: "running" };
     }

@@ -1,7 +1,7 @@
 import type { UserExternalState } from "@assistant-ui/core";
 import { useAuiState } from "@assistant-ui/store";
+import type { Runs } from "./dialect.ts";
 import { type Extras, symbolStatewireExtras } from "./options.ts";
-import type { Runs } from "./types.ts";
 
 /** A slice of the thread's connection, status, outbox and documents. */
 export function useStatewireExtras<Slice>(selector: (extras: Extras) => Slice): Slice {

@@ -1,9 +1,9 @@
 import type { AttachmentAdapter, FeedbackAdapter, SpeechSynthesisAdapter } from "@assistant-ui/core";
 import type { ResourceElement } from "@assistant-ui/tap";
-import type { InputRequest } from "../../model/run.ts";
 import type { ConnectionState } from "../../statewire/client/connection.ts";
 import type * as client from "../../statewire/client/public/types.ts";
-import type { Command, ComposerStorage, ConvertedState, Runs, StopPayload, ThreadStatus } from "./types.ts";
+import type { Command, InputRequestState, Runs } from "./dialect.ts";
+import type { ComposerStorage, ConvertedState, StopPayload, ThreadStatus } from "./types.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: a thread takes a transport with any commands.
 export type AnyCommands = Record<string, (...args: any[]) => unknown>;
@@ -50,6 +50,6 @@ export type Extras = Pick<Helpers, "documents" | "invoke" | "isBusy" | "outbox" 
   readonly reconnect: () => void;
   readonly connection: ConnectionState;
   readonly status: ThreadStatus;
-  readonly inputRequests: readonly InputRequest[];
+  readonly inputRequests: readonly InputRequestState[];
   readonly runs: Runs;
 };

@@ -1,6 +1,6 @@
 import type { RunParams } from "../../model/run.ts";
 import { StatewireSendError } from "../../statewire/client/send-error.ts";
-import type { Command, RunCommand } from "./types.ts";
+import type { Command, RunCommand } from "./dialect.ts";
 
 type Invoke = (method: string, params: object) => Promise<unknown>;
 

@@ -5,7 +5,8 @@ import { useMemo, useState } from "react";
 import type * as message from "../../model/message.ts";
 import type * as run from "../../model/run.ts";
 import { Documents } from "../../statewire/client/documents.ts";
-import { useLatest } from "../../statewire/client/public/use-remote.ts";
+import { useLatest } from "../../statewire/client/public/use-latest.ts";
+import type * as dialect from "./dialect.ts";
 import type * as api from "./options.ts";
 import { symbolStatewireExtras } from "./options.ts";
 import { type ActionContext, branchesOf, ThreadActions } from "./thread-actions.ts";
@@ -15,7 +16,7 @@ import { useContextSync } from "./use-context-sync.ts";
 import { useRunClient } from "./use-run-client.ts";
 import { toQueueItem } from "./user-message.ts";
 
-const NO_REQUESTS: readonly run.InputRequest[] = [];
+const NO_REQUESTS: readonly dialect.InputRequestState[] = [];
 const NO_STORAGE = resource((): types.ComposerStorage | undefined => undefined)();
 
 function useStatewireThread<T>(options: api.Options<T>): ClientOutput<"thread"> {
@@ -96,7 +97,7 @@ export const StatewireThread = resource(useStatewireThread) as <T>(
   options: api.Options<T>,
 ) => ResourceElement<ClientOutput<"thread">>;
 
-type CommandOf<Type> = Extract<types.RunCommand, { type: Type }>;
+type CommandOf<Type> = Extract<dialect.RunCommand, { type: Type }>;
 
 export declare namespace StatewireThread {
   type Options<T> = api.Options<T>;
@@ -112,31 +113,36 @@ export declare namespace StatewireThread {
   type MaterializeEffects = types.MaterializeEffects;
   type StopPayload = types.StopPayload;
 
-  type Runs = types.Runs;
-  type RunsState = run.RunsState;
-  type RunState = run.RunState;
+  type Runs = dialect.Runs;
+  type RunsState = dialect.RunsState;
+  type RunState = dialect.RunState;
   type RunStatus = run.RunStatus;
-  type RunsDispatch = run.Dispatch;
+  type RunsDispatch = dialect.Dispatch;
   type RunsStopping = NonNullable<run.RunState["stopping"]>;
-  type RunsError = NonNullable<run.RunState["error"]>;
-  type RunsQueueEntry = message.UserMessage;
-  type RunsHeldEntry = types.HeldEntry;
-  type InputRequest = run.InputRequest;
-  type InputRequestState = run.InputRequest;
-  type InputResponse = run.InputResponse;
+  type RunsError = dialect.RunError;
+  type RunsQueueEntry = dialect.QueueEntry;
+  type RunsHeldEntry = dialect.HeldEntry;
+  type RunsInputOutcome = dialect.InputOutcome;
+  type RunQueueItem = Pick<message.UserMessage, "id" | "parts" | "metadata">;
+  type ToolCallInputRequest = dialect.ToolInputRequest<"tool-call">;
+  type ToolApprovalInputRequest = dialect.ToolInputRequest<"tool-approval">;
+  type CustomInputRequest = dialect.CustomInputRequest;
+  type InputRequest = dialect.InputRequest;
+  type InputRequestState = dialect.InputRequestState;
+  type InputResponse = dialect.InputResponse;
 
   type TextPart = message.TextPart;
   type FilePart = message.FilePart;
   type UserMessage = message.UserMessage;
   type Placement = run.Placement;
   type RunSendBehavior = run.SendBehavior;
-  type Command = types.Command;
-  type RunCommand = types.RunCommand;
+  type Command = dialect.Command;
+  type RunCommand = dialect.RunCommand;
   type RunSendCommand = CommandOf<"run/send">;
   type RunDequeueCommand = CommandOf<"run/dequeue">;
   type RunEditCommand = CommandOf<"run/edit">;
   type RunReloadCommand = CommandOf<"run/reload">;
   type RunContinueCommand = CommandOf<"run/continue">;
   type RunInputCommand = CommandOf<"run/input">;
-  type SwitchBranchCommand = types.SwitchBranchCommand;
+  type SwitchBranchCommand = dialect.SwitchBranchCommand;
 }

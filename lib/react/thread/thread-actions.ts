@@ -4,7 +4,8 @@ import type { ClientOutput } from "@assistant-ui/store";
 import type { UserMessage } from "../../model/message.ts";
 import { type InputResponse, openRequests, type RunState, type SendBehavior } from "../../model/run.ts";
 import { StatewireSendError } from "../../statewire/client/send-error.ts";
-import type { BranchMetadata, Command, ConvertedState, StopPayload } from "./types.ts";
+import type { Command } from "./dialect.ts";
+import type { BranchMetadata, ConvertedState, StopPayload } from "./types.ts";
 import { restoreDraft } from "./use-composer-storage.ts";
 import { toDraft, toUserMessage } from "./user-message.ts";
 

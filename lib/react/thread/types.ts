@@ -1,21 +1,8 @@
-import type { CompleteAttachment, ThreadMessage, UserCommands } from "@assistant-ui/core";
-import type { UserMessage } from "../../model/message.ts";
-import type { RunParams, RunState, RunStatus } from "../../model/run.ts";
-
-export type RunCommand = { [Type in keyof RunParams]: { readonly type: Type } & RunParams[Type] }[keyof RunParams];
-export type SwitchBranchCommand = { readonly type: "message/switch-branch"; readonly branchId: number };
-export type Command = RunCommand | SwitchBranchCommand | UserCommands;
+import type { CompleteAttachment, ThreadMessage } from "@assistant-ui/core";
+import type { RunStatus } from "../../model/run.ts";
+import type { QueueEntry } from "./dialect.ts";
 
 export type ThreadStatus = "loading" | "ready" | "evicted" | "disconnected" | RunStatus;
-
-export type HeldEntry = UserMessage & { readonly localMeta: unknown };
-
-/** The live run with unsettled commands folded in, or resting values while there is none. */
-export type Runs = Omit<RunState, "status" | "runId" | "epoch"> & {
-  readonly runId: string | null;
-  readonly epoch?: number;
-  readonly held: readonly HeldEntry[];
-};
 
 /** `metadata.custom.branch` of a message at a fork. Siblings are in creation order and include `id`. */
 export type BranchMetadata = { readonly id: number; readonly siblings: readonly number[] };
@@ -54,7 +41,7 @@ export type ComposerStorage = {
 };
 
 export type MaterializeEffects = {
-  append(message: UserMessage): void;
+  append(message: QueueEntry): void;
   /** Cuts the thread after this id; `null` empties it. */
   rollback?(to: string | null): void;
 };

@@ -3,12 +3,13 @@ import { useMemo, useState } from "react";
 import { fieldsOf, readThread } from "../../model/harness.ts";
 import type { RunState, RunsState } from "../../model/run.ts";
 import type { Connection, OutboxEntry } from "../../statewire/client/public/types.ts";
-import { useLatest } from "../../statewire/client/public/use-remote.ts";
+import { useLatest } from "../../statewire/client/public/use-latest.ts";
 import { StatewireResource } from "../../statewire/client/public/use-statewire.ts";
+import type { Command, HeldEntry, Runs } from "./dialect.ts";
 import { foldRun } from "./fold-runs.ts";
 import type { AnyCommands, Options } from "./options.ts";
 import { isRunCommand, RunSender, toCommand } from "./run-sender.ts";
-import type { Command, HeldEntry, Runs, ThreadStatus } from "./types.ts";
+import type { ThreadStatus } from "./types.ts";
 
 const RESTING = { runId: null, queue: [], steerQueue: [] } as const;
 

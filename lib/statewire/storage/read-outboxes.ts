@@ -1,12 +1,12 @@
-import type { OutboxEntry } from "../../outbox/entry.ts";
 import type { Backend, Codec } from "../../outbox/stores/backend.ts";
 import { readShelf, type StoredOutbox, watchShelf } from "../../outbox/stores/read-outboxes.ts";
 import { Shelf } from "../../outbox/stores/shelf.ts";
-import { paramsOf } from "../client/updates.ts";
+import { publicEntry } from "../client/public/outbox-verbs.ts";
+import type { OutboxEntry } from "../client/public/types.ts";
 
 export declare namespace ReadOutboxes {
   type Options = { readonly namespace: string; readonly principal: string; readonly codec?: Codec };
-  type Outbox = StoredOutbox;
+  type Outbox = { readonly key: string; readonly entries: readonly OutboxEntry[] };
 }
 
 function shelfOf(backend: Backend, options: ReadOutboxes.Options): Shelf {
@@ -15,13 +15,8 @@ function shelfOf(backend: Backend, options: ReadOutboxes.Options): Shelf {
   return shelf;
 }
 
-function revived(outboxes: readonly StoredOutbox[]): StoredOutbox[] {
-  const revive = ({ command, stamp: _stamp, ...entry }: OutboxEntry): OutboxEntry => ({
-    ...entry,
-    command: { method: command.method, params: paramsOf(command) },
-  });
-  return outboxes.map(({ key, entries }) => ({ key, entries: entries.map(revive) }));
-}
+const revived = (outboxes: readonly StoredOutbox[]): ReadOutboxes.Outbox[] =>
+  outboxes.map(({ key, entries }) => ({ key, entries: entries.map(publicEntry) }));
 
 /** The unsettled commands of every session that a principal keeps under a namespace, mounted or not. */
 export async function readOutboxes(

@@ -1,7 +1,8 @@
-import { useEffect, useMemo, useRef, useState } from "react";
+import { useEffect, useMemo, useState } from "react";
 import { systemRuntime } from "../../io/runtime.ts";
 import { checkedPrincipal } from "../../outbox/stores/backend.ts";
 import type { Environment, KeyValueOptions, KeyValueSession } from "../../outbox/stores/key-value.ts";
+import { useLatest } from "../client/public/use-latest.ts";
 import { updateOf } from "../client/updates.ts";
 
 type Options = Pick<KeyValueOptions, "principal" | "onError" | "onEvict">;
@@ -25,13 +26,10 @@ export function useSession<Given extends Options>(
   place: readonly unknown[],
 ): KeyValueSession {
   useFixedPrincipal(options.principal);
-  const latest = useRef(options);
-  useEffect(() => {
-    latest.current = options;
-  });
+  const latest = useLatest(options);
   const callbacks: Omit<Options, "principal"> = {
-    onError: (error) => latest.current.onError?.(error),
-    onEvict: (event) => latest.current.onEvict?.(event),
+    onError: (error) => latest().onError?.(error),
+    onEvict: (event) => latest().onEvict?.(event),
   };
   // Options are written inline, so only a new place makes a new session.
   const session = useMemo(() => create({ ...options, ...callbacks }, environment), place);

@@ -217,6 +217,58 @@ it("mirrors the model context, again on each attach", async () => {
   expect(host.last.request.ctx[0].value).toEqual({ system: "Be brief." });
 });
 
+it("passes on what a host adds to the dialect, and answers a request of the host's own with any JSON", async () => {
+  const inputRequests = [{ type: "pick-colour", id: "i", choices: ["red"] }];
+  const queue = [{ ...userMessage("q"), meta: { by: "ann" } }];
+  const dispatching = { trigger: "input-resume", messages: [], rootMeta: 1, inputOutcomes: [{ response: null }] };
+  const run = { queue, dispatching, inputRequests };
+  const thread = await setUp({ runs: [running({ status: "input-required", ...run })] });
+  expect(thread.extras()).toMatchObject({ status: "input-required", inputRequests, runs: run });
+  thread
+    .extras()
+    .sendCommand({ type: "run/input", requestId: "i", response: "red" })
+    .catch(() => {});
+  await expect.poll(() => thread.extras().inputRequests).toMatchObject([{ response: "red" }]);
+  expect(await thread.sent(1)).toEqual(["run/input", { requestId: "i", response: "red" }]);
+});
+
+it("tells onStateChange of the snapshot, and then of each change", async () => {
+  const changed = [];
+  const { host } = await setUp({ onStateChange: (_, { changes }) => changed.push(changes.getChangedKeys([])) });
+  await host.packet({ ops: [{ op: "replace", path: ["topic"], value: "tea" }] });
+  await expect.poll(() => changed).toEqual([["messages", "runs"], ["topic"]]);
+});
+
+it("is evicted while the host that let it go is being tried again", async () => {
+  const thread = await setUp();
+  await thread.host.packet({ fin: { reason: "reconnect", code: "evicted", retry: 60_000 } });
+  await expect.poll(() => thread.extras().status).toBe("evicted");
+});
+
+it("uses the adapters for attachments, speech and feedback", async () => {
+  const content = [{ type: "file", data: "YQ==", mimeType: "text/plain" }];
+  const adapters = {
+    attachments: {
+      accept: "*",
+      add: async ({ file }) => ({ id: "f", type: "file", name: file.name, file, status: { type: "requires-action" } }),
+      send: async (attachment) => ({ ...attachment, content, status: { type: "complete" } }),
+    },
+    speech: { speak: vi.fn(() => ({ status: { type: "running" }, cancel() {}, subscribe: () => () => {} })) },
+    feedback: { submit: vi.fn() },
+  };
+  const thread = await setUp({ messages: [reply("a")], adapters });
+  thread.aui.thread.message({ id: "a" }).speak();
+  thread.aui.thread.message({ id: "a" }).submitFeedback({ type: "positive" });
+  expect(adapters.speech.speak).toHaveBeenCalledWith("a");
+  expect(adapters.feedback.submit).toHaveBeenCalledWith(expect.objectContaining({ type: "positive" }));
+  await thread.aui.thread.composer().addAttachment(new File(["a"], "a.txt"));
+  thread.send("See");
+  expect((await thread.sent(1))[1].message.parts).toMatchObject([
+    { url: "data:text/plain;base64,YQ==" },
+    { text: "See" },
+  ]);
+});
+
 describe("runsMaterialize", () => {
   const mount = (dispatching) => ({ runs: [running({ dispatching })] });
 

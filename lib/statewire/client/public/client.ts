@@ -100,6 +100,7 @@ export declare namespace StatewireClient {
 
   type Connection = types.Connection;
   type ConnectionState = connection.ConnectionState;
+  type ConnectionError = NonNullable<Connection["error"]>;
   type ConnectionStatus = Connection["status"];
 
   type Outbox = types.Outbox;

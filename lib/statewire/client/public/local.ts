@@ -5,6 +5,7 @@ import { StatewireReject } from "../../host/reject.ts";
 import { getStateHost } from "../../host/resources/state.ts";
 import { DEFAULT_PROTOCOL } from "../../wire/names.ts";
 import { CONNECTED, describe } from "../connection.ts";
+import type { InvokeOptions } from "../dispatcher.ts";
 import { StatewireSendError } from "../send-error.ts";
 import type { OnCommand, Source } from "./source.ts";
 import type { Connection, Statewire } from "./types.ts";
@@ -56,7 +57,8 @@ export class Local implements Source {
     this.#transport.setContext?.(protocol, value);
   }
 
-  async invoke(protocol: string, method: string, params: readonly unknown[]): Promise<unknown> {
+  async invoke(protocol: string, method: string, params: readonly unknown[], how?: InvokeOptions): Promise<unknown> {
+    if (how?.hold) throw new Error("statewire: this transport calls its commands directly, and cannot hold one");
     const command = { protocol, id: systemRuntime.uuid(), method, params };
     // A transport with an outbox has a session under it, which reports for itself.
     const report = (step: Omit<CommandUpdate, "method" | "params">) =>

@@ -5,6 +5,7 @@ import type * as record from "../../../outbox/record.ts";
 import type * as host from "../../host/resources/commands.ts";
 import type { FilterDecider } from "../../host/service.ts";
 import type { HeadersOption } from "../../transports/headers.ts";
+import type { MountedDocument } from "../../wire/documents.ts";
 import type { Path } from "../../wire/json.ts";
 import type { Offer } from "../../wire/negotiation.ts";
 import type { Op as WireOp } from "../../wire/ops.ts";
@@ -45,6 +46,12 @@ export declare namespace Statewire {
   type Op = WireOp;
   /** How a published state differs from the one before. */
   type Changes = { isChangedAt(path: Path): boolean; getChangedKeys(path: Path): string[] };
+}
+
+export declare namespace StatewireDocuments {
+  /** The documents that an attach has mounted. */
+  type Source = Documents;
+  type Document = MountedDocument;
 }
 
 /** `error` is there once it has stopped. */

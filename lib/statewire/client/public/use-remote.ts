@@ -1,22 +1,16 @@
-import { createContext, useContext, useEffect, useMemo, useReducer, useRef } from "react";
+import { createContext, useContext, useEffect, useMemo, useReducer } from "react";
 import { type Runtime, systemRuntime } from "../../../io/runtime.ts";
 import type { Transport } from "../transport.ts";
 import { Remote, type RemoteSettings } from "./remote.ts";
 import { commandsProxy } from "./source.ts";
 import type { RemoteOptions, Statewire } from "./types.ts";
+import { useLatest } from "./use-latest.ts";
 
 /** What a client hands down to the remote transport that it mounts. */
 export const ClientSettings = createContext<RemoteSettings>({});
 
 /** The session behind a transport's output, unless another resource has reshaped that output. */
 export const remotes = new WeakMap<object, Remote>();
-
-/** The value of the latest render, for callbacks that outlive one. */
-export function useLatest<T>(value: T): () => T {
-  const latest = useRef(value);
-  latest.current = value;
-  return useRef(() => latest.current).current;
-}
 
 export type RemoteKind<Options> = {
   /** `options` gives the latest, so that an attach can use fresh credentials. */

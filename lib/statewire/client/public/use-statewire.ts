@@ -4,7 +4,8 @@ import type { CommandUpdate, SessionStorage } from "../../../outbox/record.ts";
 import { Local } from "./local.ts";
 import { Replica } from "./replica.ts";
 import type { Helpers, Options, Statewire } from "./types.ts";
-import { ClientSettings, remotes, useLatest } from "./use-remote.ts";
+import { useLatest } from "./use-latest.ts";
+import { ClientSettings, remotes } from "./use-remote.ts";
 
 const NO_STORAGE = resource((): SessionStorage | undefined => undefined)();
 

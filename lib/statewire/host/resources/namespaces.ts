@@ -1,3 +1,4 @@
+import type * as negotiation from "../../wire/negotiation.ts";
 import type { Fin as WireFin } from "../../wire/packet.ts";
 import type * as filter from "../filter.ts";
 import type * as options from "../options.ts";
@@ -25,6 +26,11 @@ export declare namespace StatewireHost {
   type Filter = filter.Filter;
   type FilterDecider = service.FilterDecider;
   type Fin = WireFin;
+}
+
+export declare namespace StatewireProtocol {
+  /** The versions that an attach negotiated. */
+  type Selection = negotiation.Selection;
 }
 
 /** The types for putting a host on a new kind of server. */

@@ -285,6 +285,8 @@ describe("other transports", () => {
     expect(listener).toHaveBeenCalledOnce();
     expect(client.outbox.entries).toEqual([]);
     expect(() => client.outbox.hold("a")).toThrow("no outbox");
+    await expect(client.invoke("default", "increment", [], { hold: true })).rejects.toThrow("cannot hold");
+    expect(client.state).toEqual({ count: 2 });
     client.dispose();
   });
 
