@@ -48,7 +48,9 @@ export async function createSession(
       return ref;
     } catch (error) {
       const isRefusal =
-        error instanceof ProblemError || (error instanceof AppwireError && error.data.retryDisposition !== "automatic");
+        error instanceof ProblemError
+          ? error.problem.code !== "storage-full"
+          : error instanceof AppwireError && error.data.retryDisposition !== "automatic";
       const isHeld = isRefusal && !signal.aborted && (await holdAll(outbox, error));
       if (!isHeld) await hub.pause(++failures, signal);
     }

@@ -99,8 +99,11 @@ export function plan(
       return mutation("turn/interrupt", {});
     case "run/input":
       return answer(intent.params[0]);
-    case "run/dequeue":
-      return onQueued("turn/cancelQueued", intent.params[0].messageId);
+    case "run/dequeue": {
+      const { messageId } = intent.params[0];
+      const isTooLate = waiting.find(messageId) || snapshot.transcript.holds(messageId);
+      return onQueued("turn/cancelQueued", messageId) ?? (isTooLate ? { code: "already-sending" } : undefined);
+    }
     case "run/continue": {
       // Only new input releases a parked queue, and promoting just its first entry would let the second run ahead.
       const [queuedMessageId, ...merged] = waiting.queued.map(({ message }) => message.id);

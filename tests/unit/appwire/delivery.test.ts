@@ -173,6 +173,17 @@ test("a start that another client beat is queued under a new id", async () => {
   expect(sent("turn/queue")[0].clientMutationId).not.toBe(sent("turn/start")[1].clientMutationId);
 });
 
+test("a cancel that comes after its message has begun says so", async () => {
+  const context = await openThread();
+  const { thread, session, settle } = context;
+  const { turn, id } = await queueOne(context);
+  await thread.ask("run/dequeue", { messageId: id });
+  context.hub.next();
+  turn.finish();
+  await settle();
+  expect([session.said, thread.state.notice]).toEqual([["first", "queued"], { code: "already-sending" }]);
+});
+
 describe("a stop", () => {
   test("parks the queue, and the next message goes behind it", async () => {
     const context = await openThread();
