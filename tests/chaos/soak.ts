@@ -18,10 +18,10 @@ const KIB = 1024;
 
 /** How much each gauge may rise in a stretch: a constant for noise and compiled code, plus so much for each character. */
 const ALLOWED = {
-  panelHeap: [1024 * KIB, 0],
-  nodes: [50, 0],
+  panelHeap: [512 * KIB, 0],
+  nodes: [100, 0],
   listeners: [10, 0],
-  workerHeap: [768 * KIB, 4],
+  workerHeap: [256 * KIB, 4],
   signals: [10, 0],
   stored: [16 * KIB, 4],
 };
@@ -86,11 +86,14 @@ async function stretch(panel, read, durationMs) {
   return samples;
 }
 
-/** Compares the lowest reading of the first third with that of the last, since noise only ever adds. */
+/**
+ * Compares the middle third with the last, each by its lowest reading, since noise only ever adds. In the first
+ * third the engine is still compiling.
+ */
 function leaks(samples) {
   const third = Math.floor(samples.length / 3);
   const lowest = (some, gauge) => Math.min(...some.map((sample) => sample[gauge]));
-  const rise = (gauge) => lowest(samples.slice(-third), gauge) - lowest(samples.slice(0, third), gauge);
+  const rise = (gauge) => lowest(samples.slice(-third), gauge) - lowest(samples.slice(third, 2 * third), gauge);
   return Object.entries(ALLOWED).flatMap(([gauge, [constant, perCharacter]]) => {
     const allowed = constant + perCharacter * rise("text");
     return rise(gauge) > allowed ? [`${gauge} rose by ${rise(gauge)}, past the ${allowed} allowed`] : [];
