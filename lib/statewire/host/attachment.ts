@@ -175,7 +175,7 @@ export class Attachment implements Attach {
     const protocols = Array.from(
       this.lanes.values(),
       ({ name, version, ephemeral, lane }): HelloLane =>
-        ephemeral ? { name, version, record: "ephemeral", seq: 0 } : { name, version, seq: lane.watermark },
+        ephemeral ? { name, version, record: "ephemeral", seq: 0 } : { name, version, seq: lane.released },
     );
     return JSON.stringify({ version: this.selection.version, protocols, idle, id: this.#hub.service.id });
   }

@@ -78,7 +78,7 @@ export class Dispatcher {
     }
     if (commands.length === 0) return undefined;
     if (gap || !this.#hasRoom(attachment, commands.length)) {
-      const protocols = Array.from(attachment.lanes.values(), ({ name, lane }) => ({ name, seq: lane.watermark }));
+      const protocols = Array.from(attachment.lanes.values(), ({ name, lane }) => ({ name, seq: lane.released }));
       return gap ? { protocols } : { protocols, retry: CAPACITY_RETRY_MS };
     }
 

@@ -38,6 +38,11 @@ export class Lane {
     this.#prefix = `{"protocol":${JSON.stringify(protocol)},"seq":`;
   }
 
+  /** The watermark that clients are told. One that a crash could take back would look like a lost record. */
+  get released(): number {
+    return this.#released;
+  }
+
   get inflight(): number {
     return this.#running.size;
   }

@@ -20,6 +20,19 @@ describe("a client store", () => {
     expect(peer.answers.flatMap(({ payload }) => payload ?? [])).toEqual([1, 2, 3]);
   });
 
+  test("a hello counts only the commands that a crash would keep", async () => {
+    const clients = memoryClients();
+    const { host } = counterHost({ clients });
+    const peer = await attach(host, "c");
+    const disk = gate();
+    vi.spyOn(clients, "save").mockReturnValueOnce(disk.promise);
+    await peer.call(1, "add");
+    expect((await attach(host, "c")).hello.protocols[0].seq).toBe(0);
+    disk.open();
+    await drain();
+    expect((await attach(host, "c")).hello.protocols[0].seq).toBe(1);
+  });
+
   test("a failed save rejects as unavailable, with no dur", async () => {
     const clients = memoryClients();
     const { host, document } = counterHost({ clients });
