@@ -61,13 +61,13 @@ const THREAD_SCENES = [
     0,
     async (thread, pid) => {
       const peers = await attachMany(thread, 1000);
-      const tokens = Array.from({ length: 250 }, (_, index) => `§${String(index).padStart(3, "0")}`);
+      const tokens = Array.from({ length: 250 }, (_, index) => `^${String(index).padStart(3, "0")}`);
       const [sentAt, lags] = [[], []];
       for (const peer of peers) {
         let count = 0;
         peer.onPacket = (bytes) => {
-          const at = bytes.lastIndexOf("§") + Buffer.byteLength("§");
-          const newest = at > 1 ? Number(bytes.toString("latin1", at, at + 3)) : -1;
+          const at = bytes.lastIndexOf("^") + 1;
+          const newest = at > 0 ? Number(bytes.toString("latin1", at, at + 3)) : -1;
           while (count <= newest) lags.push(now() - sentAt[count++]);
         };
       }
@@ -87,7 +87,8 @@ async function plainDocument(url, token) {
   const figures = {
     singly: await perSecond(2000, () => inTurn(2000, [["increment"]])),
     pipelined: await perSecond(100 * FRAME_COMMANDS, () => Promise.all([inTurn(50, frame), inTurn(50, frame)])),
-    appends: await perSecond(10_000, () => peer.call(["write", "go 🚀", 10_000])),
+    // The Python host drops a client that one longer command leaves 256 packets behind.
+    appends: await perSecond(10_000, () => inTurn(50, [["write", "go 🚀", 200]])),
   };
   peer.close();
   return figures;
@@ -104,7 +105,7 @@ const column = (startHost, counterUrl) => () =>
       const thread = await BenchThread.open(host, model, length);
       await quiet(host.pid());
       Object.assign(figures, await scene(thread, host.pid()));
-      thread.close();
+      thread.close(); console.error(figures, process.uptime());
     }
     return figures;
   });

@@ -29,6 +29,9 @@ export class Peer {
   constructor(socket, protocol) {
     this.#socket = socket;
     this.#protocol = protocol;
+    socket.on("close", (code) => {
+      throw new Error(`The host ended an attach with ${code}.`);
+    });
     socket.on("message", (bytes) => {
       this.bytes += bytes.length;
       this.onPacket(bytes);
@@ -66,6 +69,6 @@ export class Peer {
   }
 
   close() {
-    this.#socket.terminate();
+    this.#socket.removeAllListeners("close").terminate();
   }
 }

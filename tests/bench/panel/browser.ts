@@ -14,7 +14,6 @@ export class ProbedBrowser extends Sidewire {
 
   async start() {
     await super.start();
-    this.context.setDefaultTimeout(120_000);
     await this.context.addInitScript({ path: join(ROOT, "tests/bench/panel/probe.js") });
     return this;
   }

@@ -48,7 +48,7 @@ export async function importThread(browser, thread) {
   // A search is answered once all that is stored has been indexed.
   await panel.button("Threads").click();
   await panel.page.getByRole("searchbox").fill(thread.last);
-  await panel.page.getByRole("dialog").getByText(thread.last).waitFor();
+  await panel.page.getByRole("dialog").getByText(thread.last).waitFor({ timeout: 120_000 });
 }
 
 export async function direct(thread, defer) {
