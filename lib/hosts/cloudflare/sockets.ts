@@ -6,6 +6,7 @@ import { isRecord, isString } from "../../statewire/wire/json.ts";
 import { WS_HEARTBEAT, WS_SUBPROTOCOL } from "../../statewire/wire/names.ts";
 import type { Selection } from "../../statewire/wire/negotiation.ts";
 import type { Fin } from "../../statewire/wire/packet.ts";
+import { metered } from "../edge/metered.ts";
 import { type HibernatingSocket, type ObjectContext, workers } from "./platform.ts";
 
 /** What a socket carries through hibernation. */
@@ -103,7 +104,7 @@ export class HibernatingSockets {
 
   #connect(engine: Served, socket: HibernatingSocket, restored: SocketAttachment, headers?: Record<string, string>) {
     let attachment = restored;
-    const connection = engine.connect(restored.clientId, socket, {
+    const connection = engine.connect(restored.clientId, metered(socket), {
       ...restored,
       resume: restored.resume ?? undefined,
       headers,

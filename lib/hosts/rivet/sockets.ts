@@ -2,6 +2,7 @@ import { clientIdFromUrl, type Served } from "../../statewire/host/endpoint.ts";
 import { malformed } from "../../statewire/host/fins.ts";
 import { finishSocket, type Socket } from "../../statewire/host/sockets.ts";
 import { headersOf } from "../../statewire/host/streams.ts";
+import { metered } from "../edge/metered.ts";
 
 export type RivetSocket = Socket & {
   readonly readyState: 0 | 1 | 2 | 3;
@@ -20,7 +21,7 @@ export function acceptSocket(engine: Served, { request }: RivetContext, socket: 
     finishSocket(socket, malformed((error as Error).message));
     return;
   }
-  const connection = engine.connect(clientId, socket, { headers: request && headersOf(request) });
+  const connection = engine.connect(clientId, metered(socket), { headers: request && headersOf(request) });
   socket.addEventListener("message", ({ data }) => connection?.message(data));
   socket.addEventListener("close", () => connection?.close());
   socket.addEventListener("error", () => connection?.close());
