@@ -21,7 +21,7 @@ await settle();
 const count: number | undefined = client.state?.count;
 // @ts-expect-error The state has a type, which is not \`any\`.
 client.state?.missing;
-console.log(count, [${ENTRIES.map((_, index) => `entry${index}`)}].every((entry) => Object.keys(entry).length > 0));
+console.log(String(count), String([${ENTRIES.map((_, index) => `entry${index}`)}].every((entry) => Object.keys(entry).length > 0)));
 client.dispose();
 `;
 
