@@ -91,18 +91,6 @@ const entriesIn = (draft: Draft) =>
     return [...commands, ...outbox].map((stored) => draft.entryOf(lane, stored));
   });
 
-/** Returns whether the thread's creation went with it, as it does with the last message that waited for it. */
-export async function removeEntry(outbox: Outbox, id: string): Promise<boolean> {
-  let unmade = false;
-  await outbox.transact((draft) => {
-    draft.remove(id);
-    const [first, second] = entriesIn(draft);
-    unmade = first !== undefined && !second && isCreation(first) && first.state !== "sending";
-    if (first && unmade) draft.remove(first.id);
-  });
-  return unmade;
-}
-
 /** Holds every message for one reason, but for one in flight, which may have arrived. */
 export function holdMessages(outbox: Outbox, reason: Problem): Promise<void> {
   return outbox.transact((draft) => {

@@ -10,11 +10,12 @@ import { textOf, type UserMessage } from "../../model/message.ts";
 import { ProblemError } from "../../model/problem.ts";
 import { waitingMessages } from "../../model/run.ts";
 import type { Offer } from "../../model/view.ts";
+import { OutboxError } from "../../outbox/entry.ts";
 import { draftAfterSend } from "../../store/acceptance.ts";
 import type { StoredThreadRow } from "../../store/schema.ts";
 import { withLink } from "./attach.ts";
 import { checkSupported, keepInDraft } from "./drafting.ts";
-import { checkText } from "./entries.ts";
+import { checkText, isCreation } from "./entries.ts";
 import { titleFor } from "./rows.ts";
 import type { Thread } from "./thread.ts";
 
@@ -111,4 +112,23 @@ export async function takeBack(thread: Thread, messageId: string, terms: Offer):
     return store.drafts.write(thread.key, { text: text.endsWith(taken) ? text : `${text && `${text}\n\n`}${taken}` });
   });
   await offer(thread, { method: "run/dequeue", params: [{ runId: run?.runId, messageId }] }, terms);
+}
+
+/** A thread that is not on its host yet becomes a new one again when its last message goes. */
+export function removeMessage(thread: Thread, id: string): Promise<void> {
+  return thread.inOrder.run(async () => {
+    await thread.outbox.remove(id);
+    const [first, second] = thread.outbox.entries;
+    if (!first || second || !isCreation(first)) return;
+    await unmake(thread, first.id).catch((error) => error instanceof OutboxError || thread.home.env.report(error));
+  });
+}
+
+/** In one write, since a listed thread without its creation could never be made. */
+async function unmake(thread: Thread, creationId: string): Promise<void> {
+  const { env, rows } = thread.home;
+  const change = { fresh: true, localTitle: undefined, due: false };
+  const terms = { offerId: `undo-${creationId}`, thread: { ...(thread.row as StoredThreadRow), ...change } };
+  await env.store.outboxes.accept(thread.outbox, terms, (draft) => draft.remove(creationId));
+  rows.remember(thread.key, terms.thread);
 }

@@ -8,13 +8,14 @@ import { queryOf, searchServer } from "../connections/queries.ts";
 import type { Core } from "../core.ts";
 import type { Inbox } from "../inbox.ts";
 import { act, archiveThread, deleteThread, forkThread, renameThread } from "../threads/actions.ts";
-import { editEntry, holdEntry, readEntry, releaseEntry, removeEntry } from "../threads/entries.ts";
+import { editEntry, holdEntry, readEntry, releaseEntry } from "../threads/entries.ts";
+import { removeMessage } from "../threads/offers.ts";
 import type { Thread } from "../threads/thread.ts";
 import { transferCommands } from "../transfer/commands.ts";
 import type { Handlers } from "./serve.ts";
 
 export function appCommands(core: Core, inbox: Inbox, startPairing: StartPairing, signal: AbortSignal) {
-  const { env, connections, threads, current, rows } = core;
+  const { env, connections, threads, current } = core;
 
   const action =
     <Name extends keyof ThreadActions>(name: Name) =>
@@ -24,11 +25,6 @@ export function appCommands(core: Core, inbox: Inbox, startPairing: StartPairing
   const release = async (thread: Thread, id: string) => {
     await releaseEntry(thread.outbox, id);
     thread.tether.retry();
-  };
-
-  const remove = async (thread: Thread, id: string) => {
-    if (!(await removeEntry(thread.outbox, id))) return;
-    await rows.patch(thread.key, { fresh: true, localTitle: undefined, due: false });
   };
 
   return {
@@ -62,7 +58,7 @@ export function appCommands(core: Core, inbox: Inbox, startPairing: StartPairing
     "outbox/hold": ({ thread, id }) => threads.use(thread, ({ outbox }) => holdEntry(outbox, id)),
     "outbox/release": ({ thread, id }) => threads.use(thread, (thread) => release(thread, id)),
     "outbox/edit": ({ thread, id, text }) => threads.use(thread, ({ outbox }) => editEntry(outbox, id, text)),
-    "outbox/remove": ({ thread, id }) => threads.use(thread, (thread) => thread.inOrder.run(() => remove(thread, id))),
+    "outbox/remove": ({ thread, id }) => threads.use(thread, (thread) => removeMessage(thread, id)),
 
     "need/answer": ({ id, response }) => inbox.answer(id, response),
     "need/continue": ({ id }) => inbox.continue(id),

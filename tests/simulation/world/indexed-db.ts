@@ -90,6 +90,11 @@ class ObjectStore extends Source {
       const key = (table.keyPath ? value[table.keyPath] : givenKey) ?? ++table.lastNumber;
       if (table.keyPath) value[table.keyPath] = key;
       const rows = transaction.rows(name);
+      for (const { path, unique } of Object.values(table.indexes)) {
+        const clashes = (row) =>
+          compare(keyAt(row.value, path), keyAt(value, path)) === 0 && compare(row.key, key) !== 0;
+        if (unique && rows.some(clashes)) throw new DOMException(name, "ConstraintError");
+      }
       const before = rows.findLastIndex((row) => compare(row.key, key) < 0) + 1;
       const replaced = rows[before] && compare(rows[before].key, key) === 0 ? 1 : 0;
       transaction.change(name, rows.toSpliced(before, replaced, { key, value }));
@@ -172,8 +177,14 @@ class Transaction extends Emitter {
       if (this.#changed.size === 0) return this.#complete();
       return runtime.after(world.spread(world.chance(0.05) ? 300 : 8), () => this.#commit());
     }
-    for (const { request, run } of this.#requests.splice(0)) {
-      request.result = run();
+    while (this.#requests.length > 0) {
+      const [{ request, run }] = this.#requests;
+      try {
+        request.result = run();
+      } catch (error) {
+        return this.#fail(error);
+      }
+      this.#requests.shift();
       request.emit("success");
     }
     runtime.after(0, () => this.#serve());

@@ -1,3 +1,4 @@
+import { wrap } from "idb";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { waitingMessages } from "../../../lib/model/run.ts";
 import { statewireDriver } from "../../../lib/worker/backends/statewire/driver.ts";
@@ -104,6 +105,19 @@ test("a list whose first socket fails is not mistaken for a thread below it", as
     });
   await until(async () => outcome ?? runtime.advance(500));
   expect(outcome).toEqual({ code: "wrong-server" });
+});
+
+test("a thread keeps its creation unless it is stored as new again", async () => {
+  const rig = await browser();
+  const { app, key, panel } = await rig.connected();
+  rig.server.stop();
+  await panel.send("one");
+  failing("put", (store, { row }) => store === "threads" && row.fresh, 5);
+  await app.call("outbox/remove", { thread: key, id: "one" });
+  const database = await wrap(rig.indexedDB.open("sidewire"));
+  onTestFinished(() => database.close());
+  expect(await database.getAll("entries")).toMatchObject([{ entry: { method: "thread/create" } }]);
+  expect(panel.state).toMatchObject({ fresh: false, outbox: [] });
 });
 
 test("a message cannot be taken back while its host is away", async () => {
