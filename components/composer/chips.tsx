@@ -46,7 +46,7 @@ function Chip({ attachment }: { attachment: Attachment }) {
         {picture ? <img src={picture} alt="" /> : <Icon />}
         <span className="truncate">{attachment.name}</span>
       </button>
-      <IconButton size="small" icon={X} label={t("composer.detach", { name: attachment.name })} onClick={detach} />
+      <IconButton once size="small" icon={X} label={t("composer.detach", { name: attachment.name })} onClick={detach} />
     </li>
   );
 }

@@ -23,10 +23,16 @@ export function ComposerInput({ placeholder, onSend }: ComposerInputProps) {
 
   // Selected, the offered text gives way to the next key without having to vanish before it is stored.
   useLayoutEffect(() => {
-    if (!offered) return;
     const textarea = input.current;
-    textarea?.select();
-    return () => textarea?.setSelectionRange(textarea.selectionEnd, textarea.selectionEnd);
+    if (!offered || !textarea) return;
+    const listening = new AbortController();
+    textarea.select();
+    // A click or an arrow may have dropped the selection.
+    textarea.addEventListener("beforeinput", () => textarea.select(), { signal: listening.signal });
+    return () => {
+      listening.abort();
+      textarea.setSelectionRange(textarea.selectionEnd, textarea.selectionEnd);
+    };
   }, [offered]);
 
   const slash = useSlashCommands(offered ? "" : text);
@@ -65,7 +71,8 @@ export function ComposerInput({ placeholder, onSend }: ComposerInputProps) {
         rows={2}
         value={text}
         data-offered={offered || undefined}
-        onChange={({ target }) => draft.type(target.value).catch(reportError)}
+        // React has no change event for offered text that is replaced by the same words.
+        onInput={({ currentTarget }) => draft.type(currentTarget.value).catch(reportError)}
         onKeyDown={keyDown}
         onPaste={paste}
       />

@@ -67,6 +67,7 @@ export function Composer() {
         )}
         {running && (
           <IconButton
+            once
             className="round stop"
             variant="secondary"
             icon={Square}

@@ -35,7 +35,7 @@ function Queued({ run, lane, message, index }: QueuedProps) {
         {previewOf(message)}
       </span>
       {steering && <span className="badge">{t("composer.steering")}</span>}
-      <IconButton size="small" icon={Undo2} label={t("composer.takeBack")} onClick={takeBack} />
+      <IconButton once size="small" icon={Undo2} label={t("composer.takeBack")} onClick={takeBack} />
       <Menu size="small" icon={Ellipsis} label={t("composer.queueActions")}>
         {can.includes("reorder") && (
           <>

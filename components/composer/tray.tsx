@@ -12,12 +12,13 @@ function Unsettled() {
   const { link } = useOpenThread();
   const { messages, runs } = useWatch(link.transcript);
   const own = useThread((view) => view.outbox);
+  const offline = useThread((view) => "problem" in view.link);
   const all = useApp((view) => view.outbox);
   const shown = new Set([...messages, ...waitingMessages(runs[0])].map(({ id }) => id));
   const items = [...own.filter(({ id }) => !shown.has(id)), ...all.filter(({ thread }) => thread !== link.key)];
   return (
     <div className="unsettled">
-      <Outbox items={items} current={link.key} onOpen={(key) => attempt(openThread(key))} />
+      <Outbox items={items} current={link.key} explained={offline} onOpen={(key) => attempt(openThread(key))} />
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { useId, useState } from "react";
 import { t } from "#i18n";
-import type { ConnectionInput, ConnectionView } from "../../lib/model/connection.ts";
+import type { ConnectionView } from "../../lib/model/connection.ts";
 import { parseThreadKey } from "../../lib/model/thread.ts";
 import { app, useApp } from "../../lib/react/worker/app.ts";
 import { Button } from "../ui/button.tsx";
@@ -9,13 +9,9 @@ import { Notice } from "../ui/notice.tsx";
 import { ProblemNotice } from "../ui/problem.tsx";
 import { useTask } from "../ui/use-task.ts";
 import { askForAccess } from "./access.ts";
-import { ConnectionForm } from "./connection-form.tsx";
+import { EditConnection, inputOf } from "./edit-connection.tsx";
 
 const TONES = { standby: "neutral", connecting: "info", connected: "success", retrying: "warning", stopped: "danger" };
-
-function inputOf({ id, kind, name, address, model, allowInsecure, watch }: ConnectionView): ConnectionInput {
-  return { id, kind, name, address, model, allowInsecure, watch };
-}
 
 function RemoveDialog({ connection: { id, name }, onClose }: { connection: ConnectionView; onClose(): void }) {
   const unsent = useApp(
@@ -91,13 +87,7 @@ export function ConnectionCard({ connection }: { connection: ConnectionView }) {
           {t("ui.remove")}
         </Button>
       </div>
-      {dialog === "edit" && (
-        <ConnectionForm
-          initial={inputOf(connection)}
-          hasToken={connection.hasToken}
-          onClose={() => setDialog(undefined)}
-        />
-      )}
+      {dialog === "edit" && <EditConnection connection={connection} onClose={() => setDialog(undefined)} />}
       {dialog === "remove" && <RemoveDialog connection={connection} onClose={() => setDialog(undefined)} />}
     </li>
   );

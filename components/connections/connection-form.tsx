@@ -42,9 +42,9 @@ function TokenField({ input, stored, onChange }: TokenFieldProps) {
   );
 }
 
-type ConnectionFormProps = { initial: ConnectionInput; hasToken?: boolean; onClose(): void };
+type ConnectionFormProps = { initial: ConnectionInput; hasToken?: boolean; focus?: string; onClose(): void };
 
-export function ConnectionForm({ initial, hasToken = false, onClose }: ConnectionFormProps) {
+export function ConnectionForm({ initial, hasToken = false, focus, onClose }: ConnectionFormProps) {
   const form = useConnectionForm(initial, onClose);
   const { input, change, problem } = form;
   const sameOrigin = urlOf(input)?.origin === urlOf(initial)?.origin;
@@ -60,7 +60,7 @@ export function ConnectionForm({ initial, hasToken = false, onClose }: Connectio
   );
 
   return (
-    <Dialog title={t(initial.id ? "connections.editTitle" : "connections.newTitle")} onClose={onClose}>
+    <Dialog title={t(initial.id ? "connections.editTitle" : "connections.newTitle")} focus={focus} onClose={onClose}>
       <Form onSubmit={() => form.busy || form.save()}>
         <Select
           label={t("connections.kind")}

@@ -22,7 +22,7 @@ function Trouble({ problem, tone, remedies }: { problem?: Problem; tone: "danger
       {task.problem && <ProblemNotice role="alert" problem={task.problem} />}
       <div className="actions">
         {remedies.map(({ label, primary, run }) => (
-          <Button key={label} variant={primary ? "primary" : "secondary"} onClick={() => task.run(run)}>
+          <Button key={label} once variant={primary ? "primary" : "secondary"} onClick={() => task.run(run)}>
             {label}
           </Button>
         ))}

@@ -35,8 +35,10 @@ function ApprovalForm({ request: { toolName, detail }, onAnswer }: ToolFormProps
     <>
       <Call title={toolName ? t("inbox.approveTool", { tool: toolName }) : t("inbox.approveAny")} detail={detail} />
       <div className="actions">
-        <Button onClick={() => onAnswer({ decision: "reject" })}>{t("inbox.reject")}</Button>
-        <Button variant="primary" onClick={() => onAnswer({ decision: "approve" })}>
+        <Button once onClick={() => onAnswer({ decision: "reject" })}>
+          {t("inbox.reject")}
+        </Button>
+        <Button once variant="primary" onClick={() => onAnswer({ decision: "approve" })}>
           {t("inbox.approve")}
         </Button>
       </div>
@@ -51,7 +53,7 @@ function ResultForm({ request: { toolName, detail }, onAnswer }: ToolFormProps) 
       <Call title={toolName ? t("inbox.resultOfTool", { tool: toolName }) : t("inbox.resultOfAny")} detail={detail} />
       <TextArea label={t("inbox.result")} value={output} onChange={({ target }) => setOutput(target.value)} />
       <div className="actions">
-        <Button onClick={() => onAnswer({ output: output || t("inbox.declined"), isError: true })}>
+        <Button once onClick={() => onAnswer({ output: output || t("inbox.declined"), isError: true })}>
           {t("inbox.reject")}
         </Button>
         <Button variant="primary" type="submit">

@@ -62,13 +62,14 @@ export const OutboxRow = memo(function OutboxRow(props: RowProps) {
         {item.state !== "sending" && (
           <span className="outbox-actions">
             <IconButton
+              once
               size="small"
               icon={held ? Play : Pause}
               label={t(held ? "outbox.release" : "outbox.hold")}
               onClick={toggle}
             />
             <IconButton size="small" icon={Pencil} label={t("ui.edit")} onClick={edit} />
-            <IconButton size="small" icon={Trash2} label={t("ui.remove")} onClick={remove} />
+            <IconButton once size="small" icon={Trash2} label={t("ui.remove")} onClick={remove} />
           </span>
         )}
       </div>

@@ -13,11 +13,13 @@ type OutboxProps = {
   items: readonly OutboxItem[];
   /** The thread on screen, which its own messages need not name. */
   current?: ThreadKey;
+  /** The screen already says why that thread's messages wait. */
+  explained?: boolean;
   onOpen?(thread: ThreadKey): void;
 };
 
 /** Every unsettled message, a line each. A thread and a reason are named once for the neighbours that share them. */
-export function Outbox({ items, current, onOpen }: OutboxProps) {
+export function Outbox({ items, current, explained, onOpen }: OutboxProps) {
   const [limit, setLimit] = useState(FIRST_ROWS);
   // Kept above the rows, so that what was typed is still there if the message leaves meanwhile.
   const [edit, setEdit] = useState<Edit>();
@@ -34,12 +36,14 @@ export function Outbox({ items, current, onOpen }: OutboxProps) {
         {shown.map((item, index) => {
           const previous = shown[index - 1];
           const sameThread = item.thread === (previous?.thread ?? current);
+          const known =
+            (explained && item.thread === current) || (sameThread && item.problem?.code === previous?.problem?.code);
           return (
             <OutboxRow
               key={item.id}
               item={item}
               namesThread={!sameThread}
-              repeatsReason={sameThread && item.state !== "held" && item.problem?.code === previous?.problem?.code}
+              repeatsReason={known && item.state !== "held"}
               onOpen={sameThread || item.thread === current ? undefined : onOpen}
               onEdit={setEdit}
             >

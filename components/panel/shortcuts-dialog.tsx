@@ -18,7 +18,7 @@ const SHORTCUTS = [
 
 export function ShortcutsDialog({ onClose }: { onClose(): void }) {
   return (
-    <Dialog title={t("panel.shortcuts")} onClose={onClose}>
+    <Dialog casual title={t("panel.shortcuts")} onClose={onClose}>
       <dl className="shortcuts">
         {SHORTCUTS.map(([name, keys]) => (
           <div key={name}>

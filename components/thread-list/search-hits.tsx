@@ -5,6 +5,7 @@ import type { SearchHit } from "../../lib/model/view.ts";
 import { app } from "../../lib/react/worker/app.ts";
 import { useQuery } from "../panel/use-query.ts";
 import { ProblemNotice } from "../ui/problem.tsx";
+import { plainSnippet } from "./plain-snippet.ts";
 
 function Marked({ text, query }: { text: string; query: string }) {
   const words = query.match(/[\p{L}\p{N}]+/gu);
@@ -57,7 +58,7 @@ export function SearchHits({ query, onOpen }: SearchHitsProps) {
             </span>
             {snippet && (
               <span className="hint" dir="auto">
-                <Marked text={snippet} query={query} />
+                <Marked text={plainSnippet(snippet)} query={query} />
               </span>
             )}
           </button>

@@ -37,7 +37,7 @@ export function Switcher({ onClose }: { onClose(): void }) {
     attempt(openThread(key, messageId));
   };
   return (
-    <Dialog className="switcher" title={t(archived ? "threads.archived" : "panel.threads")} onClose={onClose}>
+    <Dialog casual className="switcher" title={t(archived ? "threads.archived" : "panel.threads")} onClose={onClose}>
       <search onKeyDown={walk}>
         <input
           type="search"

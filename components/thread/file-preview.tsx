@@ -23,7 +23,7 @@ export function FilePreview({ link, file: { url, mediaType, filename }, onClose 
   );
   const elsewhere = problem && /^https?:\/\//i.test(url);
   return (
-    <Dialog className="file-preview" title={name} onClose={onClose}>
+    <Dialog casual className="file-preview" title={name} onClose={onClose}>
       <div className="stack">
         {elsewhere ? (
           <a href={url} target="_blank" rel="noreferrer">

@@ -28,7 +28,7 @@ function Fork() {
   const beforeMessageId = useAuiState(({ message }) => message.id);
   if (!useWatch(link.transcript, (view) => view.capabilities.includes("fork"))) return null;
   const fork = () => attempt(app.call("thread/fork", { key: link.key, beforeMessageId }));
-  return <IconButton size="small" icon={GitFork} label={t("work.forkHere")} onClick={fork} />;
+  return <IconButton once size="small" icon={GitFork} label={t("work.forkHere")} onClick={fork} />;
 }
 
 export function MessageActions() {

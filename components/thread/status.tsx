@@ -5,12 +5,16 @@ import { t } from "#i18n";
 import { type Problem, problemOfRun } from "../../lib/model/problem.ts";
 import { openRequests, type RunState } from "../../lib/model/run.ts";
 import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
-import { focusComposer, showOptions } from "../panel/commands.tsx";
+import { focusComposer } from "../panel/commands.tsx";
+import { showDialog } from "../panel/dialogs.tsx";
+import { onDemand } from "../panel/on-demand.tsx";
 import { attempt } from "../panel/trouble.tsx";
 import { Button } from "../ui/button.tsx";
 import { problemText } from "../ui/problem.tsx";
 import { confirmAction } from "../work/session-actions.tsx";
 import { useConnection } from "./use-connection.ts";
+
+const EditConnection = onDemand(async () => (await import("../connections/edit-connection.tsx")).EditConnection);
 
 const RUN_TONES = {
   ready: undefined,
@@ -32,6 +36,29 @@ function runStateOf(run: RunState | undefined): keyof typeof RUN_TONES {
   if (!run) return "ready";
   if (run.stopping) return "stopping";
   return run.status === "input-required" || openRequests(run).length > 0 ? "waiting" : run.status;
+}
+
+/** What to do about a server that cannot be used, without leaving the panel. */
+function Remedies({ problem }: { problem: Problem }) {
+  const { link } = useOpenThread();
+  const connection = useConnection();
+  const asksToken = problem.code === "token-refused";
+  const retry = () => attempt(link.call("reconnect", {}));
+  const edit = () =>
+    connection &&
+    showDialog("connection", (close) => (
+      <EditConnection connection={connection} asksToken={asksToken} onClose={close} />
+    ));
+  return (
+    <>
+      <Button size="small" variant="quiet" onClick={asksToken ? retry : edit}>
+        {t(asksToken ? "thread.retry" : "thread.connectionSettings")}
+      </Button>
+      <Button size="small" onClick={asksToken ? edit : retry}>
+        {t(asksToken ? "thread.enterToken" : "thread.retry")}
+      </Button>
+    </>
+  );
 }
 
 /** One line for the connection and the run, and under it what is wrong and what to do. */
@@ -69,16 +96,7 @@ export function Status() {
         ))}
       </div>
       <div className="actions">
-        {offline && (
-          <>
-            <Button size="small" variant="quiet" onClick={showOptions}>
-              {t("panel.connections")}
-            </Button>
-            <Button size="small" onClick={() => attempt(link.call("reconnect", {}))}>
-              {t("thread.retry")}
-            </Button>
-          </>
-        )}
+        {offline && <Remedies problem={linkState.problem} />}
         {notice && can.includes("resume") && (
           <Button size="small" onClick={() => confirmAction(link.key, "resume")}>
             {t("work.resume.action")}

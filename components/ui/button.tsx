@@ -5,11 +5,21 @@ type ButtonProps = ComponentProps<"button"> & {
   variant?: "primary" | "secondary" | "quiet" | "danger";
   size?: "small" | "medium";
   icon?: LucideIcon;
+  /** Ignores the rest of a double click, which would undo the first or hit whatever has taken its place. */
+  once?: boolean;
 };
 
-export function Button({ variant = "secondary", size, icon: Icon, className = "", children, ...rest }: ButtonProps) {
+export function Button(props: ButtonProps) {
+  const { variant = "secondary", size, icon: Icon, once, className = "", onClick, children, ...rest } = props;
   return (
-    <button type="button" className={`button ${className}`} data-variant={variant} data-size={size} {...rest}>
+    <button
+      type="button"
+      className={`button ${className}`}
+      data-variant={variant}
+      data-size={size}
+      onClick={(event) => (once && event.detail > 1) || onClick?.(event)}
+      {...rest}
+    >
       {Icon && <Icon />}
       {children}
     </button>

@@ -1,11 +1,12 @@
 import { Check, Copy } from "lucide-react";
 import { useEffect, useState } from "react";
 import { t } from "#i18n";
-import { IconButton } from "./button.tsx";
+import { Button } from "./button.tsx";
 
 const CONFIRM_MS = 1500;
 
-export function CopyButton({ text, label = t("ui.copy") }: { text(): string; label?: string }) {
+/** It has no hidden text, which would become part of the message around it. */
+export function CopyButton({ text }: { text(): string }) {
   const [copied, setCopied] = useState(false);
 
   useEffect(() => {
@@ -14,11 +15,15 @@ export function CopyButton({ text, label = t("ui.copy") }: { text(): string; lab
     return () => clearTimeout(timer);
   }, [copied]);
 
+  const label = t(copied ? "ui.copied" : "ui.copy");
   return (
-    <IconButton
+    <Button
+      className="icon-button"
+      variant="quiet"
       size="small"
       icon={copied ? Check : Copy}
-      label={copied ? t("ui.copied") : label}
+      title={label}
+      aria-label={label}
       onClick={() => navigator.clipboard.writeText(text()).then(() => setCopied(true))}
     />
   );

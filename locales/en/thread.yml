@@ -35,9 +35,11 @@ run:
 link:
   connecting: Connecting to {name}…
   connected: Connected to {name}
-  retrying: Offline, retrying {name}
+  retrying: Offline · Retrying {name}
   stopped: Disconnected from {name}
 retry: Retry now
+connectionSettings: Settings
+enterToken: Enter token
 shortened: Start only
 continue: Continue
 greeting: What are we working on?
