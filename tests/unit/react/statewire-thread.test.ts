@@ -269,6 +269,23 @@ it("uses the adapters for attachments, speech and feedback", async () => {
   ]);
 });
 
+it("keeps what is being typed while the window slides, and sends after any number of slides", async () => {
+  const thread = await setUp();
+  const slide = async (from) => {
+    for (let id = from; id < from + 10; id++) {
+      await thread.host.packet({ ops: [{ op: "replace", path: ["messages"], value: [reply(`m${id}`)] }] });
+      await expect.poll(thread.texts, { interval: 1 }).toEqual([`m${id}`]);
+    }
+  };
+  thread.aui.thread.composer().setText("half a thought");
+  await slide(0);
+  expect(thread.state().composer.text).toBe("half a thought");
+  thread.aui.thread.composer().setText("");
+  await slide(10);
+  thread.send("hi");
+  expect(await thread.sent(1)).toMatchObject(["run/enqueue", { runAnchorMessageId: "m19" }]);
+});
+
 describe("runsMaterialize", () => {
   const mount = (dispatching) => ({ runs: [running({ dispatching })] });
 
