@@ -1,4 +1,4 @@
-import { agentFromEnvironment, durableThreads, type Namespace } from "../../lib/exports/cloudflare.ts";
+import { agentFromEnvironment, durableThreads, type Namespace } from "sidewire/cloudflare";
 
 type Env = {
   THREADS: Namespace;

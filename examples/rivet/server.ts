@@ -1,6 +1,6 @@
 import { setup } from "rivetkit";
 import { createClient } from "rivetkit/client";
-import { agentFromEnvironment, serve, threadsActor, threadsGateway } from "../../lib/exports/rivet.ts";
+import { agentFromEnvironment, serve, threadsActor, threadsGateway } from "sidewire/rivet";
 
 const { SIDEWIRE_TOKEN: token, PORT = "8787", HOST = "127.0.0.1" } = process.env;
 const { agent } = agentFromEnvironment(process.env);
