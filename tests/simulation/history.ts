@@ -6,17 +6,17 @@ import { extensionHistory } from "./extension-history.ts";
 import { directModel } from "./hosts/direct-model.ts";
 import { evenerHub } from "./hosts/hub.ts";
 import { remoteHost } from "./hosts/remote-host.ts";
+import { sceneOf } from "./scenes.ts";
 import { sharersHistory } from "./sharers-history.ts";
 import { IDB_GLOBALS, INJECTED } from "./world/indexed-db.ts";
 import { Violation, World } from "./world/world.ts";
 
-/** A seed's remainder picks its scene. */
-const SCENES = [
-  ["remote host", (world) => extensionHistory(world, remoteHost)],
-  ["direct model", (world) => extensionHistory(world, directModel)],
-  ["hub", (world) => extensionHistory(world, evenerHub)],
-  ["two sharers", sharersHistory],
-];
+const PLAYS = {
+  "remote host": (world) => extensionHistory(world, remoteHost),
+  "direct model": (world) => extensionHistory(world, directModel),
+  hub: (world) => extensionHistory(world, evenerHub),
+  "two sharers": sharersHistory,
+};
 
 let world;
 
@@ -31,7 +31,7 @@ console.error = (_, error) => {
 };
 
 export async function runHistory(seed, { trace = false } = {}) {
-  const [scene, play] = SCENES[seed % SCENES.length];
+  const scene = sceneOf(seed);
   world = new World(seed, { trace });
   // A view takes its time and its ids from the page.
   const { now, after, random, uuid } = world;
@@ -39,7 +39,7 @@ export async function runHistory(seed, { trace = false } = {}) {
   crypto.randomUUID = uuid;
   // Every abort makes an error, whose stack would be the largest cost of a history.
   Error.stackTraceLimit = trace ? 20 : 0;
-  await play(world).catch((error) => {
+  await PLAYS[scene](world).catch((error) => {
     if (error instanceof Violation) world.failure ??= error;
     else crash(error);
   });

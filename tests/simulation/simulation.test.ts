@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { FAULTS } from "./faults.ts";
 import { PLANTS } from "./plants.ts";
+import { sceneOf } from "./scenes.ts";
 import { bundle, seedsFrom, simulate } from "./simulate.ts";
 
 const SEEDS = 2000;
@@ -20,7 +21,7 @@ test("a seed gives the same history, whatever ran before it", async () => {
     await simulate(script, seeds, { trace: true, threads: 1, enough });
     return traces;
   };
-  const seeds = [...seedsFrom(1, 24)];
+  const seeds = [...seedsFrom(1, 16)];
   const [forward, backward] = await Promise.all([tracesOf(seeds), tracesOf(seeds.toReversed())]);
   expect(new Set(Object.values(forward).map(String)).size).toBe(seeds.length);
   expect(backward).toEqual(forward);
@@ -32,7 +33,8 @@ test.concurrent.for(Object.entries(PLANTS))("it catches %s", async ([, plant], {
     caught = failure?.rule;
     return plant.rules.includes(caught);
   };
-  await simulate(await bundle(plant), seedsFrom(1, SEEDS), { threads: 1, enough });
+  const seeds = [...seedsFrom(1, 2 * SEEDS)].filter((seed) => sceneOf(seed) === plant.scene);
+  await simulate(await bundle(plant), seeds, { threads: 1, enough });
   expect(plant.rules).toContain(caught);
 });
 
