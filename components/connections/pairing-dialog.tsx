@@ -72,8 +72,13 @@ function Comparison({ claim: { comparison, address }, onPaired }: { claim: Claim
 
 export function PairingDialog({ onClose }: { onClose(): void }) {
   const [claim, setClaim] = useState<Claim>();
+  const cancel = () => {
+    // A worker that cannot be reached has stopped waiting already.
+    app.call("pairing/cancel", {}).catch(() => {});
+    onClose();
+  };
   return (
-    <Dialog title={t("pairing.title")} onClose={onClose}>
+    <Dialog title={t("pairing.title")} onClose={cancel}>
       {claim ? <Comparison claim={claim} onPaired={onClose} /> : <Invitation onClaim={setClaim} />}
     </Dialog>
   );

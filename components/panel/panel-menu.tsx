@@ -11,16 +11,13 @@ export function PanelMenu() {
   const { link } = useOpenThread();
   const fresh = useThread((view) => view.fresh);
   const title = useThread((view) => view.title);
+  const archived = useThread((view) => view.archived ?? false);
   const capabilities = useThread((view) => view.capabilities);
   return (
     <>
       {!fresh && (
         <>
-          <ThreadActions
-            thread={{ id: link.key, title, archived: false }}
-            capabilities={capabilities}
-            onError={reportError}
-          />
+          <ThreadActions thread={{ id: link.key, title, archived }} capabilities={capabilities} onError={reportError} />
           <hr />
           <SessionActions />
         </>

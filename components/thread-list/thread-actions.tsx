@@ -39,14 +39,12 @@ export function ThreadActions({ thread, capabilities, onError }: ThreadActionsPr
       <MenuItem icon={Braces} onClick={() => save("json")}>
         {t("threads.exportJson")}
       </MenuItem>
-      {can("archive") && (
-        <MenuItem
-          icon={archived ? ArchiveRestore : Archive}
-          onClick={() => app.call("thread/archive", { key, archived: !archived }).catch(onError)}
-        >
-          {t(archived ? "threads.unarchive" : "threads.archive")}
-        </MenuItem>
-      )}
+      <MenuItem
+        icon={archived ? ArchiveRestore : Archive}
+        onClick={() => app.call("thread/archive", { key, archived: !archived }).catch(onError)}
+      >
+        {t(archived ? "threads.unarchive" : "threads.archive")}
+      </MenuItem>
       {can("delete") && (
         <MenuItem
           icon={Trash2}

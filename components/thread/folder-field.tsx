@@ -16,12 +16,15 @@ export function FolderField({ connectionId: id, value, onChange }: FolderFieldPr
   const input = useRef<HTMLInputElement>(null);
   const found = useQuery(useCallback(() => app.call("connection/folders", { id, prefix: value.trim() }), [id, value]));
   const suggestions = found.value?.filter((folder) => folder !== value).slice(0, SUGGESTIONS) ?? [];
+  // After a separator the server lists what is inside, which may be nothing.
+  const unknown = found.value?.length === 0 && /[^\s/\\]\s*$/.test(value);
   return (
     <div id={FOLDER_ID}>
       <TextField
         ref={input}
         label={t("thread.folder")}
         placeholder={t("thread.folderHint")}
+        hint={unknown && t("thread.folderUnknown")}
         required
         pattern=".*\S.*"
         value={value}

@@ -73,9 +73,9 @@ export function Status() {
   const can = useThread((view) => view.capabilities);
 
   const offline = "problem" in linkState;
-  const problems: Problem[] = [offline && linkState.problem, error && problemOfRun(error), notice].filter(
-    (problem) => !!problem,
-  );
+  // One cause at a time: the first that stands in the user's way.
+  const resumable = !offline && notice !== undefined && can.includes("resume");
+  const problem = offline ? linkState.problem : error && !resumable ? problemOfRun(error) : notice;
   const tone = (offline ? undefined : (RUN_TONES[run] ?? (notice && "warning"))) ?? LINK_TONES[linkState.status];
   const parked = run === "stopped" || run === "error";
   const words = [
@@ -83,26 +83,22 @@ export function Status() {
     linkState.status === "standby" ? name : t(`thread.link.${linkState.status}`, { name: name ?? "" }),
   ];
   return (
-    <div className="status" data-tone={tone} data-troubled={problems.length > 0 || undefined}>
+    <div className="status" data-tone={tone} data-troubled={problem && ""}>
       <div role="status">
         <p className="status-line">
           <span className="dot" />
           <span className="truncate">{words.filter(Boolean).join(" · ")}</span>
         </p>
-        {problems.map((problem) => (
-          <p key={problem.code} className="status-problem">
-            {problemText(problem)}
-          </p>
-        ))}
+        {problem && <p className="status-problem">{problemText(problem)}</p>}
       </div>
       <div className="actions">
         {offline && <Remedies problem={linkState.problem} />}
-        {notice && can.includes("resume") && (
+        {resumable && (
           <Button size="small" onClick={() => confirmAction(link.key, "resume")}>
             {t("work.resume.action")}
           </Button>
         )}
-        {parked && can.includes("continue") && (
+        {parked && !resumable && can.includes("continue") && (
           <Button
             onClick={() => {
               resume();

@@ -84,6 +84,7 @@ export type AppCommands = {
   "pairing/start"(params: { invitation: string }): { comparison: string; address: string };
   /** Waits for the operator's approval, then saves the hub. */
   "pairing/finish"(params: { name: string; allowInsecure?: boolean }): { id: string };
+  "pairing/cancel"(params: object): void;
   /** Makes `key` current. It is not listed, nor made on its host, until its first message. */
   "thread/new"(params: { key: ThreadKey }): void;
   "thread/open"(params: { key: ThreadKey }): void;
@@ -128,6 +129,7 @@ export type ThreadView = ThreadState &
     readonly link: LinkState;
     /** Nothing has been sent to it yet, so its setup can still be chosen. */
     readonly fresh: boolean;
+    readonly archived?: boolean;
     /** The window that was asked for has not come from the host yet; what is shown is from the cache. */
     readonly loading: boolean;
     /** Apart from the confirmed state above. The view drops an item whose id is also in that. */

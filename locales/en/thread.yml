@@ -47,6 +47,7 @@ greetingHint: Ask anything, or use + to add the page you are on.
 connection: Connection
 folder: Folder
 folderHint: Where the agent works
+folderUnknown: The server lists no folder by this name. Check the spelling.
 suggestions: Suggestions
 model: Model
 effort: Effort

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { startDisplay } from "../support/display.ts";
 import { expect, test } from "../support/extension.ts";
+import { startFakeHub } from "../support/fake-hub/server.ts";
 import { startModelServer } from "../support/model-server.ts";
-import { expectAccessible } from "../support/panel.ts";
+import { converse, expectAccessible } from "../support/panel.ts";
 import { freePort, hasProgram } from "../support/process.ts";
 import { Sidewire } from "../support/sidewire.ts";
 
@@ -127,6 +128,49 @@ test("a pasted invitation gives the code to compare", async ({ sidewire }) => {
   await press("Next");
   await expect(dialog).toContainText(/hub\.invalid:9180.*(?:[\da-f]{4}-){7}[\da-f]{4}/);
   await expectAccessible(page);
+});
+
+test("pairing ends with its dialog, or with the hub's approval", async ({ sidewire }) => {
+  const hub = await startFakeHub();
+  const { page, dialog, cards, press, fill } = await openOptions(sidewire);
+  const ask = async () => {
+    await press("Pair with a hub");
+    await fill({ Invitation: hub.pairing.invitation });
+    await press("Next");
+    const code = await dialog.locator(".comparison").textContent();
+    await press("Ask to pair");
+    await expect.poll(() => hub.pairing.claims).toContain(code);
+    return code;
+  };
+  const abandoned = await ask();
+  await page.keyboard.press("Escape");
+  await expect(dialog).toBeHidden();
+  hub.pairing.approved.add(abandoned).add(await ask());
+  await expect(dialog).toBeHidden();
+  await expect(cards).toContainText([hub.url]);
+  await hub.stop();
+});
+
+test("the first run finds the servers on this computer, and only when asked", async ({ model }) => {
+  const hub = await startFakeHub();
+  // Each usual port leads to a server of this test. What answers for Ollama is no Ollama.
+  const ports = { 9180: new URL(hub.url).port, 1234: model.port, 11434: model.port };
+  const rules = Object.entries(ports).map(([usual, port]) => `MAP *:${usual} 127.0.0.1:${port}`);
+  const sidewire = await new Sidewire({ flags: [`--host-resolver-rules=${rules.join(",")}`] }).start();
+  try {
+    const panel = await sidewire.openPanel();
+    const found = panel.page.locator(".found");
+    await expect(panel.button("Look on this computer")).toBeVisible();
+    expect(hub.arrivals).toEqual([]);
+    await panel.button("Look on this computer").click();
+    await expect(found).toHaveText([/Evener/, /LM Studio/]);
+    await found.last().getByRole("button").click();
+    await panel.button("Save").click();
+    await converse(panel, "hello");
+  } finally {
+    await sidewire.dispose();
+    await hub.stop();
+  }
 });
 
 test("changing or removing a connection asks about its unsent messages", async ({ sidewire, host }) => {

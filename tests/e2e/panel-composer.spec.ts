@@ -117,3 +117,26 @@ test("the model and system prompt are set before the first message, and changed 
   await converse(panel, "two");
   expect(model.turns[1].body.model).toBe("test-model");
 });
+
+test("quick messages stay apart, also the same words twice and with the caret moved", async ({ sidewire, model }) => {
+  await sidewire.addModel(model);
+  const panel = await sidewire.openPanel();
+  const { keyboard } = panel.page;
+  const enter = {
+    typed: (text) => keyboard.type(text),
+    filled: (text) => panel.composer.fill(text),
+    moved: (text) => keyboard.press("End").then(() => keyboard.type(text)),
+  };
+  const sent = [];
+  await panel.composer.focus();
+  for (const write of Object.values(enter)) {
+    for (const text of ["y", "y", "go on", "go on"]) {
+      await write(text);
+      await keyboard.press("Enter");
+      sent.push(text);
+    }
+  }
+  await keyboard.press("Enter");
+  await expect.poll(model.prompts).toEqual(sent);
+  await expect(panel.composer).toHaveValue("");
+});

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "../support/extension.ts";
-import { choose, converse, expectAccessible } from "../support/panel.ts";
+import { choose, converse, expectAccessible, startReply } from "../support/panel.ts";
 
 const rowsOf = (panel) => panel.page.locator(".thread-row");
 
@@ -15,9 +15,9 @@ test("the first run says how to begin, and turns into a chat once there is a con
   await converse(panel, "hello");
 });
 
-test("threads are switched, renamed, archived and deleted", async ({ sidewire, model }) => {
+test("threads are switched, renamed, archived, deleted and found", async ({ sidewire, model }) => {
   await sidewire.addModel(model);
-  const panel = await sidewire.panelInTab();
+  const panel = await sidewire.panelInTab({ width: 480, height: 800 });
   const { page } = panel;
   const act = (title, item) =>
     choose(rowsOf(panel).filter({ hasText: title }).getByRole("button", { name: "Actions" }), item);
@@ -38,6 +38,9 @@ test("threads are switched, renamed, archived and deleted", async ({ sidewire, m
   await page.keyboard.press("Enter");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Orchard");
 
+  await choose(panel.button("More"), "Archive");
+  await choose(panel.button("More"), "Unarchive");
+
   await panel.button("Threads").click();
   await act("pears", "Archive");
   await expect(rowsOf(panel)).toHaveText([/Orchard/]);
@@ -48,6 +51,17 @@ test("threads are switched, renamed, archived and deleted", async ({ sidewire, m
   await expect(page.getByText("No archived threads")).toBeVisible();
   await page.getByRole("searchbox").fill("pears");
   await expect(page.getByText("Nothing matches")).toBeVisible();
+  await page.mouse.click(470, 400);
+  await expect(page.getByRole("dialog")).toBeHidden();
+
+  (await startReply(panel, model, "more"))
+    .text("## Plums\n\nUse **ripe** `plums`, 2 ** 3 of [them](https://example.com).")
+    .finish();
+  await expect(panel.replies.last()).toContainText("of them");
+  await expect(panel.status).toContainText("Ready");
+  await panel.button("Threads").click();
+  await page.getByRole("searchbox").fill("ripe");
+  await expect(page.locator(".search-hit .hint")).toHaveText("Plums Use ripe plums, 2 ** 3 of them.");
 });
 
 test("an exported thread can be imported, and another file is refused", async ({ sidewire, model }) => {
@@ -87,7 +101,16 @@ test("offline, the status says so and a message waits in the outbox", async ({ s
   await panel.send("offline");
   await expect(panel.outbox).toContainText(["offline"]);
   await expectAccessible(panel.page);
+  // The names that others drive the panel by, as a loose search finds them.
+  for (const name of ["Send", "New thread", "Hold", "Edit", "Remove"]) {
+    await expect(panel.page.getByRole("button", { name })).toHaveCount(1);
+  }
+  await expect(panel.page.getByLabel("Message")).toHaveCount(1);
+
+  await panel.button("Edit").click();
+  await panel.page.getByLabel("New wording").fill("a careful rewrite");
   await host.start();
   await expect(panel.replies).toHaveText(["Reply to online", "Reply to offline"]);
   await expect(panel.outbox).toHaveCount(0);
+  await expect(panel.page.getByLabel("New wording")).toHaveValue("a careful rewrite");
 });

@@ -1,5 +1,5 @@
 import { expect, openHubPanel, test } from "../support/hub-extension.ts";
-import { choose, converse, expectAccessible, logOf } from "../support/panel.ts";
+import { choose, converse, expectAccessible, logOf, startReply } from "../support/panel.ts";
 
 test("a folder is completed, and a thread cannot start without one", async ({ hub, panel }) => {
   const folder = panel.page.getByLabel("Folder");
@@ -7,6 +7,8 @@ test("a folder is completed, and a thread cannot start without one", async ({ hu
   await panel.composer.fill("hello");
   await panel.composer.press("Enter");
   await expect(folder).toBeFocused();
+  await folder.fill("/home/user/typo");
+  await expect(folder).toHaveAccessibleDescription(/no folder by this name/);
   await folder.fill("/home/user/o");
   await expectAccessible(panel.page);
   await panel.button("/home/user/other").click();
@@ -79,14 +81,64 @@ test("a slash completes the agent's commands", async ({ hub, panel }) => {
   await expect(panel.composer).toHaveValue("/preview ");
 });
 
-test("clearing asks first", async ({ panel }) => {
+test("a session is given a goal, compacted, forked, shut down and cleared", async ({ hub, panel }) => {
+  const { page } = panel;
+  const confirm = async (action) => {
+    await choose(panel.button("More"), action);
+    await panel.button(action).click();
+    await expect(page.getByRole("dialog")).toBeHidden();
+  };
   await converse(panel, "first");
+  await converse(panel, "second");
+  const [{ data }] = hub.sessions;
+
+  await panel.button("Agent's work").click();
+  await page.getByLabel("Goal").fill(" Ship it ");
+  await page.keyboard.press("Enter");
+  await expect.poll(() => data.fields.goal?.objective).toBe("Ship it");
+  await page.keyboard.press("Escape");
+  await confirm("Compact");
+  await expect(logOf(panel)).toContainText("Context summary");
+  await confirm("Shut down");
+  expect(data.live).toBe(false);
+
+  await panel.button("Fork from here").last().dblclick();
+  await expect(panel.composer).toHaveValue("second");
+  await expect(panel.questions).toHaveText(["first"]);
+  await converse(panel, "another way");
+  expect(hub.sessions).toHaveLength(2);
+
   await choose(panel.button("More"), "Clear");
   await panel.button("Cancel").click();
-  await expect(panel.replies).toHaveCount(1);
-  await choose(panel.button("More"), "Clear");
-  await panel.button("Clear").click();
+  await expect(panel.replies).toHaveCount(2);
+  await confirm("Clear");
   await expect(panel.replies).toHaveCount(0);
+});
+
+test("a dead agent and a rotated token are each named once, and mended in the panel", async ({ hub, panel }) => {
+  const { page } = panel;
+  const causes = panel.status.locator(".status-problem");
+  const { session } = await startReply(panel, hub, "first");
+  await expect(panel.button("Stop")).toBeVisible();
+  session.kill();
+  await expect(causes).toHaveText([/no longer running/]);
+  await expect(panel.button("Continue")).toBeHidden();
+
+  hub.rotate("cm90YXRlZA");
+  await expect(causes).toHaveText([/refused the token/]);
+  await panel.button("Enter token").click();
+  await expect(page.getByLabel("Token")).toBeFocused();
+  await expectAccessible(page);
+  await page.keyboard.type(hub.token);
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("dialog")).toBeHidden();
+
+  await panel.button("Resume").click();
+  await expect(page.getByRole("dialog")).toContainText("may run a second time");
+  expect(session.data.live).toBe(false);
+  await page.getByRole("dialog").getByRole("button", { name: "Resume" }).click();
+  await expect.poll(() => session.data.live).toBe(true);
+  await expect(panel.status).not.toContainText("no longer running");
 });
 
 test("the list groups sessions by project and draws only those in view; search asks the hub", async ({

@@ -49,9 +49,16 @@ test("messages are held, edited, removed and released", async ({ sidewire, host,
   await expectAccessible(page);
 });
 
-test("an edit is kept on screen if its message leaves first", async ({ sidewire, host }) => {
-  await sendOffline(sidewire, host, ["early"]);
+test("a double click acts once, and an edit is kept if its message leaves first", async ({ sidewire, host }) => {
+  await sendOffline(sidewire, host, ["unwanted", "early"]);
   const { page, outbox, button } = await popupInTab(sidewire);
+  const slowDoubleClick = async (target, effect) => {
+    await target.click();
+    await effect();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+  };
+  await slowDoubleClick(button("Remove").first(), () => expect(outbox).toHaveCount(1));
   await button("Edit").click();
   await page.getByRole("textbox").fill("a careful rewrite");
   await host.start();

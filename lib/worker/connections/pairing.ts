@@ -30,5 +30,6 @@ export function pairingCommands(core: Core, start: StartPairing, signal: AbortSi
       await checkReach(core.env, input);
       return { id: await saveConnection(core, { ...input, token: await pairing.finish(life.signal) }) };
     },
+    "pairing/cancel": () => pending?.life.abort(),
   } satisfies Partial<Handlers<AppCommands>>;
 }
