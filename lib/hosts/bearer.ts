@@ -1,13 +1,19 @@
-const digest = async (text: string) =>
-  new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text))).join();
+/** Its time depends only on the length of `offered`. Web Crypto has no such comparison. */
+function matches(offered: string, token: string): boolean {
+  let difference = offered.length ^ token.length;
+  for (let index = 0; index < offered.length; index++) {
+    difference |= offered.charCodeAt(index) ^ token.charCodeAt(index % token.length);
+  }
+  return difference === 0;
+}
 
 export type Gate = (ctx: { headers: Record<string, string> }) => Promise<void>;
 
-/** An `authorize` that admits only `Authorization: Bearer <token>`. Digests are compared, so timing tells nothing. */
+/** An `authorize` that admits only `Authorization: Bearer <token>`. */
 export function bearerGate(token: string): Gate {
   return async ({ headers }) => {
     const offered = /^bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1];
-    if (offered && (await digest(offered)) === (await digest(token))) return;
+    if (offered && matches(offered, token)) return;
     throw new Response("the token is missing or wrong", { status: 401 });
   };
 }
