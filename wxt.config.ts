@@ -1,3 +1,4 @@
+import type { Plugin, Rolldown } from "vite";
 import { defineConfig } from "wxt";
 import { EXTENSION_KEY } from "./lib/model/extension.ts";
 
@@ -14,6 +15,29 @@ const POLICY =
 /** A store gives the extension its id, and refuses a manifest with a `key`. */
 const FOR_STORE = process.argv.includes("zip");
 
+/** The pages that load a module before they start. */
+function pagesOf(id: string, graph: Rolldown.ChunkingContext): string[] {
+  const importers = new Set([id]);
+  for (const each of importers)
+    for (const importer of graph.getModuleInfo(each)?.importers ?? []) importers.add(importer);
+  return [...importers].flatMap((each) => /(\w+)\/index\.html$/.exec(each)?.[1] ?? []).sort();
+}
+
+/**
+ * One chunk for each set of pages. Left alone, the bundler also cuts wherever two lazy parts differ in their needs,
+ * and each of the panel's forty pieces then costs a request to the browser process.
+ */
+const chunksByPage: Plugin = {
+  name: "chunks-by-page",
+  outputOptions(output) {
+    const name = (id: string, graph: Rolldown.ChunkingContext) => pagesOf(id, graph).join("-");
+    // A page's own entry stays out, since a lazy part of another page may import its chunk.
+    const test = (id: string) => !id.includes("/entrypoints/");
+    const groups = [{ name, test, tags: ["$initial" as const], includeDependenciesRecursively: false }];
+    return output.format === "iife" ? null : { ...output, codeSplitting: { groups } };
+  },
+};
+
 export default defineConfig({
   outDir: FOR_STORE ? ".output/store" : ".output",
   zip: { excludeSources: ["dist/**", "tests/**", "test-results/**", "docs/**"] },
@@ -26,6 +50,7 @@ export default defineConfig({
   },
   // Chromium refuses to inject a script that holds a noncharacter such as U+FFFF, as the page reader's library does.
   vite: () => ({
+    plugins: [chunksByPage],
     build: { rolldownOptions: { output: { minify: { compress: true, mangle: true, codegen: { asciiOnly: true } } } } },
   }),
   manifestVersion: 3,

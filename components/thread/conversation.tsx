@@ -1,6 +1,5 @@
 import "./thread.css";
 // A namespace such as `ThreadPrimitive` cannot be tree-shaken, so the large ones stay out of the first load.
-import { ThreadPrimitiveMessages } from "@assistant-ui/core/react";
 import { ArrowDown } from "lucide-react";
 import { useEffect, useState } from "react";
 import { t } from "#i18n";
@@ -8,12 +7,10 @@ import { showsHead } from "../../lib/react/thread/convert-window.ts";
 import { useWatch } from "../../lib/react/use-watch.ts";
 import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
 import { IconButton } from "../ui/button.tsx";
-import { Message } from "./message.tsx";
+import { Messages } from "./messages.tsx";
 import { Requests } from "./requests.tsx";
 import { Scroller } from "./scroller.ts";
 import { Setup } from "./setup.tsx";
-
-const renderMessage = () => <Message />;
 
 function Empty() {
   const state = useThread(({ messages, runs, outbox, fresh, loading, link }) => {
@@ -80,7 +77,7 @@ export function Conversation() {
         <div className="log-content">
           <Edge side="before" />
           <Empty />
-          <ThreadPrimitiveMessages>{renderMessage}</ThreadPrimitiveMessages>
+          <Messages />
           <Edge side="after" />
           <Awaited />
           <Requests />

@@ -29,10 +29,9 @@ async function switchTo(panel, { title, last }) {
 async function scrollBack(page) {
   await sleep(200);
   return page.getByRole("log").evaluate(async (log) => {
-    const first = () => log.querySelector("[data-message-id]").dataset.messageId;
-    const [before, start] = [first(), performance.now()];
+    const [first, start] = [log.querySelector("[data-message-id]"), performance.now()];
     log.scrollTop = 0;
-    while (first() === before) await new Promise(requestAnimationFrame);
+    while (log.querySelector("[data-message-id]") === first) await new Promise(requestAnimationFrame);
     return scheduler.postTask(() => performance.now() - start);
   });
 }

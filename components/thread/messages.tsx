@@ -1,0 +1,41 @@
+import { ThreadPrimitiveMessages } from "@assistant-ui/core/react";
+import { useEffect, useState } from "react";
+import { type Message as ThreadMessage, textOf } from "../../lib/model/message.ts";
+import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
+import { Message } from "./message.tsx";
+
+/** The least room that a message takes, and each character of its text. */
+const MESSAGE_PX = 50;
+const CHARACTER_SQUARE_PX = 140;
+const MAX_COLUMN_PX = 736;
+
+const renderMessage = () => <Message />;
+
+/** How many of the messages are sure to lie above the screen while the last is at its foot. */
+function countAbove(messages: readonly ThreadMessage[]): number {
+  let roomPx = innerHeight;
+  const firstShown = messages.findLastIndex((message) => {
+    roomPx -= MESSAGE_PX + (textOf(message).length * CHARACTER_SQUARE_PX) / Math.min(innerWidth, MAX_COLUMN_PX);
+    return roomPx < 0;
+  });
+  return Math.max(0, firstShown);
+}
+
+/** A thread's first paint has the messages that can be seen. The rest of its window follows right after. */
+export function Messages() {
+  const { link } = useOpenThread();
+  const [whole, setWhole] = useState(() => document.hidden || link.target.get() !== undefined);
+  const hasMessages = useThread((view) => view.messages.length > 0);
+  useEffect(() => {
+    if (!hasMessages) return;
+    const frame = requestAnimationFrame(() => setTimeout(setWhole, 0, true));
+    return () => cancelAnimationFrame(frame);
+  }, [hasMessages]);
+
+  const above = whole ? 0 : countAbove(link.view.get().messages);
+  return (
+    <ThreadPrimitiveMessages>
+      {above > 0 ? ({ message }) => message.index >= above && <Message /> : renderMessage}
+    </ThreadPrimitiveMessages>
+  );
+}
