@@ -33,7 +33,9 @@ const chunksByPage: Plugin = {
     const name = (id: string, graph: Rolldown.ChunkingContext) => pagesOf(id, graph).join("-");
     // A page's own entry stays out, since a lazy part of another page may import its chunk.
     const test = (id: string) => !id.includes("/entrypoints/");
-    const groups = [{ name, test, tags: ["$initial" as const], includeDependenciesRecursively: false }];
+    const groups = [
+      { debugName: "pages", name, test, tags: ["$initial" as const], includeDependenciesRecursively: false },
+    ];
     return output.format === "iife" ? null : { ...output, codeSplitting: { groups } };
   },
 };
