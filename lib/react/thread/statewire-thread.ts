@@ -1,6 +1,6 @@
 import { ExternalThread, type ExternalThreadProps } from "@assistant-ui/core/store";
 import { type ClientOutput, forwardTransformScopes } from "@assistant-ui/store";
-import { type ResourceElement, resource, useResource } from "@assistant-ui/tap";
+import { type ResourceElement, resource, useResource, withKey } from "@assistant-ui/tap";
 import { useMemo, useState } from "react";
 import type * as message from "../../model/message.ts";
 import type * as run from "../../model/run.ts";
@@ -13,6 +13,7 @@ import { type ActionContext, branchesOf, ThreadActions } from "./thread-actions.
 import type * as types from "./types.ts";
 import { useComposerStorage } from "./use-composer-storage.ts";
 import { useContextSync } from "./use-context-sync.ts";
+import { useGeneration } from "./use-generation.ts";
 import { useRunClient } from "./use-run-client.ts";
 import { toQueueItem } from "./user-message.ts";
 
@@ -55,28 +56,32 @@ function useStatewireThread<T>(options: api.Options<T>): ClientOutput<"thread"> 
   );
   const branches = { getBranches: (id: string) => branchesOf(converted, id), switchToBranch: actions.switchToBranch };
 
+  const generation = useGeneration(messages[0]?.id, (): ClientOutput<"thread"> => latest().thread);
   const thread = useResource(
-    ExternalThread({
-      messages,
-      state: state as ExternalThreadProps["state"],
-      extras,
-      queue,
-      isRunning: run?.status === "running",
-      isLoading: status === "loading",
-      hasEarlier: window?.loadEarlier !== undefined,
-      onLoadEarlier: async () => window?.loadEarlier?.(),
-      canResume: run?.status === "stopped" || run?.status === "error",
-      onCancel: actions.stop,
-      onAddToolResult: actions.addToolResult,
-      onRespondToToolApproval: actions.approve,
-      ...(capabilities.edit && { onEdit: actions.edit }),
-      ...(capabilities.reload && { onReload: actions.reload }),
-      ...(capabilities.continue && { onResume: actions.resume }),
-      ...((window || capabilities.unstable_switchBranch) && { branches }),
-      attachmentAdapter: adapters.attachments,
-      speechAdapter: adapters.speech,
-      feedbackAdapter: adapters.feedback,
-    }),
+    withKey(
+      generation,
+      ExternalThread({
+        messages,
+        state: state as ExternalThreadProps["state"],
+        extras,
+        queue,
+        isRunning: run?.status === "running",
+        isLoading: status === "loading",
+        hasEarlier: window?.loadEarlier !== undefined,
+        onLoadEarlier: async () => window?.loadEarlier?.(),
+        canResume: run?.status === "stopped" || run?.status === "error",
+        onCancel: actions.stop,
+        onAddToolResult: actions.addToolResult,
+        onRespondToToolApproval: actions.approve,
+        ...(capabilities.edit && { onEdit: actions.edit }),
+        ...(capabilities.reload && { onReload: actions.reload }),
+        ...(capabilities.continue && { onResume: actions.resume }),
+        ...((window || capabilities.unstable_switchBranch) && { branches }),
+        attachmentAdapter: adapters.attachments,
+        speechAdapter: adapters.speech,
+        feedbackAdapter: adapters.feedback,
+      }),
+    ),
   );
   const latest = useLatest({ thread, run, converted, stopPayload, send, onError });
 
