@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { textOf } from "../../lib/model/message.ts";
 import { FOLDER, TOKEN } from "../support/fake-hub/hub.ts";
@@ -9,12 +10,16 @@ import { startModelServer } from "../support/model-server.ts";
 import { startNodeHost } from "../support/node-host.ts";
 import { end, freePort, printed, ROOT, scratchFolder } from "../support/process.ts";
 
+/** Long enough for a kill to find a reply under way. */
+const REPLY_MS = 60;
+
 async function host() {
   const model = await startModelServer();
-  const { respond } = model;
-  model.respond = (turn) => {
+  model.respond = async (turn) => {
     model.turns.length = 0;
-    respond(turn);
+    turn.text("Reply to ");
+    await sleep(REPLY_MS);
+    turn.text(turn.prompt).finish();
   };
   const { port, token, data, start, stop, dispose } = await startNodeHost({ model });
   return {
@@ -40,6 +45,7 @@ async function hub() {
   let child;
   const start = () => {
     const command = ["--import", "tsx", "tests/support/fake-hub/main.ts", "--port", port, "--state", file];
+    command.push("--per-second", 3000 / REPLY_MS);
     child = spawn(process.execPath, command, { cwd: ROOT });
     return printed(child, /http:\/\/127\.0\.0\.1:\d+/);
   };
