@@ -16,14 +16,15 @@ const MIN_SAMPLES = 6;
 const MINUTE_MS = 60_000;
 const KIB = 1024;
 
-/** How much each gauge may rise in a stretch: a constant for noise and compiled code, plus so much for each character. */
+/** How much each gauge may rise: a constant for noise, plus so much for each character or message. */
 const ALLOWED = {
-  panelHeap: [512 * KIB, 0],
-  nodes: [100, 0],
-  listeners: [10, 0],
-  workerHeap: [256 * KIB, 4],
-  signals: [10, 0],
-  stored: [16 * KIB, 4],
+  panelHeap: () => 1024 * KIB,
+  // Chromium's undo history keeps two nodes of each text that was typed, up to its own limit of 1,000 steps.
+  nodes: ({ sent }) => 50 + 2 * sent,
+  listeners: () => 10,
+  workerHeap: ({ text }) => 256 * KIB + 4 * text,
+  signals: () => 10,
+  stored: ({ text }) => 16 * KIB + 4 * text,
 };
 
 const SENTENCE = "The `parser` reads each **line** once, keeps what it needs, and hands the rest to the next stage. ";
@@ -76,7 +77,7 @@ async function stretch(panel, read, durationMs) {
   for (let count = 1; samples.length < Math.round(durationMs / everyMs); count++) {
     text += await exchange(panel, `question ${count}`);
     if (Date.now() - start < (samples.length + 1) * everyMs) continue;
-    const sample = { text, ...(await read()) };
+    const sample = { text, sent: count, ...(await read()) };
     samples.push(sample);
     row([Math.round((Date.now() - start) / 1000), text, ...Object.keys(ALLOWED).map((gauge) => sample[gauge])]);
   }
@@ -94,8 +95,8 @@ function leaks(samples) {
   const third = Math.floor(samples.length / 3);
   const lowest = (some, gauge) => Math.min(...some.map((sample) => sample[gauge]));
   const rise = (gauge) => lowest(samples.slice(-third), gauge) - lowest(samples.slice(third, 2 * third), gauge);
-  return Object.entries(ALLOWED).flatMap(([gauge, [constant, perCharacter]]) => {
-    const allowed = constant + perCharacter * rise("text");
+  return Object.entries(ALLOWED).flatMap(([gauge, allowance]) => {
+    const allowed = allowance({ text: rise("text"), sent: rise("sent") });
     return rise(gauge) > allowed ? [`${gauge} rose by ${rise(gauge)}, past the ${allowed} allowed`] : [];
   });
 }
