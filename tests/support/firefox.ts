@@ -27,7 +27,9 @@ export async function send(panel, text) {
   await panel.locator("textarea").click();
   await panel.keyboard.type(text);
   await panel.keyboard.press("Enter");
-  await panel.waitForFunction(() => document.querySelector("textarea").value === "");
+  const refusalOrDraft = () =>
+    document.querySelector("[role=alert]")?.textContent ?? document.querySelector("textarea").value;
+  await expect.poll(() => panel.evaluate(refusalOrDraft)).toBe("");
 }
 
 /** The system's Firefox with the build as a temporary add-on. Playwright drives only a Firefox of its own. */
