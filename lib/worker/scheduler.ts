@@ -94,7 +94,7 @@ export class Scheduler {
 
   /** The alarm is set while all is well too: it is what brings back a worker that dies with work left. */
   #wakePeriodMs(): number | undefined {
-    const { env, connections, threads } = this.#core;
+    const { env, connections, threads, views } = this.#core;
     const watched = connections.all.filter(({ connection }) => connection.watch);
     const periods = watched.map(({ list }) => wakePeriodMs(list.trouble ? Number.POSITIVE_INFINITY : 0));
     for (const { busy, tether, outbox, row } of threads.all) {
@@ -102,6 +102,8 @@ export class Scheduler {
       const since = hasSendable(outbox.entries) ? outbox.entries.at(-1)?.ts : row?.updatedAt;
       periods.push(wakePeriodMs(tether.trouble ? env.runtime.now() - (since ?? 0) : 0));
     }
-    return periods.length > 0 ? periods.reduce((a, b) => Math.min(a, b)) : undefined;
+    if (periods.length > 0) return periods.reduce((a, b) => Math.min(a, b));
+    // Set only after a message's write, it would be missed by a worker that died in between.
+    return views.size > 0 || threads.anyInUse ? PROMPT_WAKE_MS : undefined;
   }
 }

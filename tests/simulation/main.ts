@@ -3,6 +3,8 @@ import { FAULTS } from "./faults.ts";
 import { PLANTS } from "./plants.ts";
 import { bundle, seedsFrom, simulate } from "./simulate.ts";
 
+const PROGRESS_SEEDS = 500;
+
 const text = { type: "string" };
 const { values } = parseArgs({
   options: { seed: text, from: text, count: text, minutes: text, threads: text, plant: text },
@@ -24,6 +26,7 @@ if (seed === undefined) {
   const deadline = Date.now() + (minutes ?? Number.POSITIVE_INFINITY) * 60_000;
   const enough = ({ seed, scene, failure }) => {
     if (failure) console.log(`seed ${seed} (${scene}): ${failure.message}`);
+    if ((seed - from) % PROGRESS_SEEDS === 0) console.log(`at seed ${seed}`);
     return Date.now() > deadline;
   };
   const seeds = seedsFrom(from, numberOf("count", minutes ? undefined : 1000));

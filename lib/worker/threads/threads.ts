@@ -24,6 +24,10 @@ export class Threads {
     return [...this.#slots.values()].flatMap(({ thread }) => thread ?? []);
   }
 
+  get anyInUse(): boolean {
+    return [...this.#slots.values()].some(({ holders }) => holders > 0);
+  }
+
   on(connectionId: string): Thread[] {
     return this.all.filter((thread) => thread.connectionId === connectionId);
   }

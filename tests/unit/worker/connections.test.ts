@@ -75,6 +75,8 @@ test("removing a connection asks about unsent messages, then leaves nothing of i
   const nothing = { connections: [], threads: [], outbox: [] };
   expect(app.state).toMatchObject(nothing);
   expect(app.state.current).toBeUndefined();
+  rig.closeViews();
+  await rig.runtime.advance();
   expect(rig.platform).toMatchObject({ alarmMs: undefined, badge: { count: 0 } });
   await rig.boot();
   expect((await rig.app({ threads: { limit: 5, archived: false } })).state).toMatchObject(nothing);

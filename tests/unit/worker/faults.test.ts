@@ -38,6 +38,14 @@ test("a worker whose boot could not read the store boots again, and its views co
   expect(app.state.connections).toMatchObject([{ id }]);
 });
 
+test("the alarm is set before a view can send, and cleared once it has closed", async () => {
+  const rig = await browser();
+  await rig.connected();
+  expect(rig.platform.alarmMs).toBe(30_000);
+  rig.closeViews();
+  await rig.eventually(() => rig.platform.alarmMs === undefined);
+});
+
 test("a repeated offer is not refused while the disk cannot say that it was accepted", async () => {
   const rig = await browser();
   const { panel } = await rig.connected();

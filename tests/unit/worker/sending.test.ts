@@ -162,6 +162,8 @@ test("a thread begun offline is new again once its only message is removed", asy
   await app.call("outbox/remove", { thread, id: "one" });
   await rig.eventually(() => panel.state.fresh);
   expect(app.state.threads).toEqual([]);
+  rig.closeViews();
+  await rig.runtime.advance();
   expect(rig.platform.alarmMs).toBeUndefined();
 });
 
