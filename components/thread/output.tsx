@@ -21,6 +21,9 @@ function terminalSpans(text: string): Span[] {
   );
 }
 
+/** The file that a diff begins with, which then is its title. */
+const DIFF_HEADER = /^--- .*\n\+\+\+ (?!\/dev\/null)(.*)\n/;
+
 const DIFF_CLASSES = new Map([
   ["+", "diff-added"],
   ["-", "diff-removed"],
@@ -38,11 +41,15 @@ type OutputProps = { title: string; text: string; diff?: boolean };
 
 /** Text from a tool, a job or a file, which scrolls inside itself. */
 export function Output({ title, text, diff }: OutputProps) {
-  const spans = useMemo(() => (diff ? diffSpans : terminalSpans)(text.slice(0, SHOWN_CHARS)), [text, diff]);
+  const [header = "", file = title] = (diff && DIFF_HEADER.exec(text)) || [];
+  const spans = useMemo(
+    () => (diff ? diffSpans : terminalSpans)(text.slice(header.length, SHOWN_CHARS)),
+    [text, header, diff],
+  );
   return (
     <figure className="output">
       <figcaption>
-        <span className="truncate">{title}</span>
+        <span className="truncate">{file}</span>
         {text.length > SHOWN_CHARS && <span className="badge">{t("thread.shortened")}</span>}
         <CopyButton text={() => Anser.ansiToText(text)} />
       </figcaption>

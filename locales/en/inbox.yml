@@ -9,7 +9,7 @@ resultOfAny: The agent needs the result of a tool.
 result: Result
 declined: The user declined to run this tool.
 answer: Answer
-unknown: The agent is waiting for something that Sidewire cannot answer. Answer it in the server's own app, or stop the run.
+unknown: The agent is waiting for something that Sidewire cannot answer. Answer it in the server's own app, or steer the run past it with a message.
 ownWords: Or in your own words
 note: Add a note
 recommended: Recommended. {detail}

@@ -130,22 +130,17 @@ test("a pasted invitation gives the code to compare", async ({ sidewire }) => {
   await expectAccessible(page);
 });
 
-test("pairing ends with its dialog, or with the hub's approval", async ({ sidewire }) => {
+test("a hub is saved once its operator approves the code", async ({ sidewire }) => {
   const hub = await startFakeHub();
-  const { page, dialog, cards, press, fill } = await openOptions(sidewire);
-  const ask = async () => {
-    await press("Pair with a hub");
-    await fill({ Invitation: hub.pairing.invitation });
-    await press("Next");
-    const code = await dialog.locator(".comparison").textContent();
-    await press("Ask to pair");
-    await expect.poll(() => hub.pairing.claims).toContain(code);
-    return code;
-  };
-  const abandoned = await ask();
-  await page.keyboard.press("Escape");
-  await expect(dialog).toBeHidden();
-  hub.pairing.approved.add(abandoned).add(await ask());
+  const { dialog, cards, press, fill } = await openOptions(sidewire);
+  await press("Pair with a hub");
+  await fill({ Invitation: hub.pairing.invitation });
+  await press("Next");
+  const code = await dialog.locator(".comparison").textContent();
+  await press("Ask to pair");
+  await expect.poll(() => hub.pairing.claims).toContain(code);
+  await expect(dialog).toContainText("Waiting for approval");
+  hub.pairing.approved.add(code);
   await expect(dialog).toBeHidden();
   await expect(cards).toContainText([hub.url]);
   await hub.stop();

@@ -34,6 +34,7 @@ test("tools are named by purpose and open to colours or a diff; a failed one ope
   await expect(log.locator(".ansi-green")).toHaveText("3 passed");
   await log.getByText("Make it constant").click();
   await expect(log.locator(".diff-added")).toHaveText("+const a");
+  await expect(log.locator("figcaption", { hasText: "a.ts" })).toBeVisible();
   await expectAccessible(panel.page);
 });
 
