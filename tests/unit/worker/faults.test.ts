@@ -2,7 +2,9 @@ import { wrap } from "idb";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { waitingMessages } from "../../../lib/model/run.ts";
 import { statewireDriver } from "../../../lib/worker/backends/statewire/driver.ts";
+import { HarnessSender } from "../../../lib/worker/backends/statewire/sender.ts";
 import { Rows } from "../../../lib/worker/threads/rows.ts";
+import { userMessage } from "../../support/agent-thread.ts";
 import { browser, HOST, until } from "../../support/worker.ts";
 
 /** Has `method` of an object store fail, `times` times, where `applies` says so of the store's name and arguments. */
@@ -127,6 +129,19 @@ test("a thread keeps its creation unless it is stored as new again", async () =>
   expect(await database.getAll("entries")).toMatchObject([{ entry: { method: "thread/create" } }]);
   expect(panel.state).toMatchObject({ fresh: false, outbox: [] });
 });
+
+test.each([
+  { isLocal: true, type: "retry" },
+  { isLocal: false, type: "hold" },
+])(
+  "after a gap in the numbers of a host that is local ($isLocal), a message gets a $type",
+  async ({ isLocal, type }) => {
+    const sender = new HarnessSender({ isLocal, snapshot: { isOurs: true }, holds: async () => false });
+    const command = { method: "run/send", params: [{ message: userMessage("one") }] };
+    const lost = { type: "failure", failure: { fate: "lost", cause: "session-lost" } };
+    expect(await sender.decide({ id: "one", command, stamp: { seq: 5, wire: command } }, lost)).toMatchObject({ type });
+  },
+);
 
 test("a message cannot be taken back while its host is away", async () => {
   const { rig, panel } = await withQueue();

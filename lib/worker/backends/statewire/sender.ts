@@ -39,6 +39,8 @@ export type SenderParts = {
   readonly runtime: Runtime;
   readonly snapshot: Snapshot;
   readonly lessons: Lessons;
+  /** The host shares the outbox's disk, so a gap in its numbers is a refusal that it could not store, and no loss. */
+  readonly isLocal: boolean;
   attachment(id: string): Promise<Blob>;
   /** Whether the documents at hand have that message. */
   shows(id: string): boolean;
@@ -130,9 +132,9 @@ export class HarnessSender implements Sender {
   }
 
   async #uncertain(entry: StampedEntry, failure: SendFailure, signal: AbortSignal): Promise<Decision> {
-    const { snapshot, holds } = this.#parts;
+    const { snapshot, holds, isLocal } = this.#parts;
     if (await holds(entry.id, signal)) return SETTLE;
-    if (snapshot.isOurs && failure.fate !== "lost") {
+    if (snapshot.isOurs && (isLocal || failure.fate !== "lost")) {
       // A duplicate that is nowhere was delivered and then taken back from the queue.
       return failure.fate === "rejected" ? SETTLE : this.#tryAgain(entry, failure, signal);
     }

@@ -49,6 +49,7 @@ export function openThread(
     }
   }
 
+  const isLocal = transport.local === true;
   const shown = (attach: AbortSignal) => windows.answered(attach);
 
   const session: Session = new Session(
@@ -57,7 +58,7 @@ export function openThread(
       transport,
       outbox,
       offers: [THREAD_PROTOCOL],
-      sender: new HarnessSender({ runtime, snapshot, lessons, attachment, shows, holds, shown }),
+      sender: new HarnessSender({ runtime, snapshot, lessons, isLocal, attachment, shows, holds, shown }),
       canOvertake: { [INTENT_LANE]: canOvertake },
       recoverContext: () => windows.dropAnchors(),
     },
