@@ -105,7 +105,7 @@ const column = (startHost, counterUrl) => () =>
       const thread = await BenchThread.open(host, model, length);
       await quiet(host.pid());
       Object.assign(figures, await scene(thread, host.pid()));
-      thread.close(); console.error(figures, process.uptime());
+      thread.close();
     }
     return figures;
   });

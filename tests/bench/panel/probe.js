@@ -1,5 +1,6 @@
 /** Runs in each page before its own scripts. It reads only what changed, so its cost does not grow with the page. */
 (() => {
+  const GIVE_UP_MS = 120_000;
   const now = () => performance.timeOrigin + performance.now();
   // A task that is posted from a frame's callback runs once that frame has been painted.
   const afterPaint = (then) => requestAnimationFrame(() => scheduler.postTask(then, { priority: "user-blocking" }));
@@ -9,7 +10,11 @@
   const probe = {
     reset: () => void Object.assign(probe, { updates: 0, keys: [], longestTask: 0 }),
     /** Resolves with the time at which `text`, which must not be there yet, was painted. */
-    painted: (text) => new Promise((resolve) => awaited.set(text, resolve)),
+    painted: (text) =>
+      new Promise((resolve, reject) => {
+        awaited.set(text, resolve);
+        if (text) setTimeout(reject, GIVE_UP_MS, new Error(`${text} was never painted.`));
+      }),
   };
   probe.reset();
   // The text that a page is opened to wait for.
