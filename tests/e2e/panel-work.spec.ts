@@ -32,6 +32,8 @@ test("tools are named by purpose and open to colours or a diff; a failed one ope
   await log.getByText("Run the tests").click();
   await expect(log.locator("pre", { hasText: "passed" })).toHaveText("3 passed <b>");
   await expect(log.locator(".ansi-green")).toHaveText("3 passed");
+  // All of it still fits, so there is nowhere to jump to.
+  await expect(panel.button("Jump to latest")).toBeHidden();
   await log.getByText("Make it constant").click();
   await expect(log.locator(".diff-added")).toHaveText("+const a");
   await expect(log.locator("figcaption", { hasText: "a.ts" })).toBeVisible();
