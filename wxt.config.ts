@@ -83,7 +83,14 @@ export default defineConfig({
     ...(browser === "firefox"
       ? {
           browser_specific_settings: {
-            gecko: { id: "sidewire@sidewire.invalid", strict_min_version: "140.0" },
+            gecko: {
+              id: "sidewire@sidewire.invalid",
+              strict_min_version: "142.0",
+              // Mozilla counts all that leaves the browser, even for the user's own server.
+              data_collection_permissions: {
+                required: ["authenticationInfo", "browsingActivity", "personalCommunications", "websiteContent"],
+              },
+            },
           },
         }
       : { ...(!FOR_STORE && { key: EXTENSION_KEY }), minimum_chrome_version: "120" }),

@@ -7,7 +7,7 @@ const PATIENCE_MS = 120_000;
 function look() {
   const buttons = [...document.querySelectorAll("button")];
   return {
-    draft: document.querySelector("textarea")?.value,
+    draft: document.querySelector("[aria-label=Message]")?.value,
     status: document.querySelector("[role=status]")?.textContent ?? "",
     outbox: document.querySelectorAll("[aria-label=Outbox] > li").length,
     held: document.querySelector("[aria-label=Outbox] > [data-state=held]")?.textContent,

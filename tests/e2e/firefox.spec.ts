@@ -31,9 +31,16 @@ test("a Node host answers, and what is written while it is away arrives with no 
   await send(panel, "one");
   await texts(panel, REPLIES).toEqual(["Reply to one"]);
 
+  // Firefox opens an add-on's sidebar as it installs it. The driver cannot reach that, but another view can.
+  const inSidebar = (code) => panel.evaluate(`browser.extension.getViews({ type: "sidebar" })[0]?.${code}`);
+  await expect.poll(() => inSidebar("document.body.textContent")).toContain("Reply to one");
+  await inSidebar("close()");
+  await expect.poll(() => inSidebar("location.href")).toBeUndefined();
+
   await host.stop();
   for (const text of ["two", "three"]) await send(panel, text);
   await texts(await firefox.tab("popup.html"), OUTBOX).toHaveLength(2);
+  await expect.poll(() => panel.evaluate("browser.action.getBadgeText({})")).toBe("2");
   await firefox.closeViews();
   await host.start();
   await expect.poll(model.prompts, { timeout: 90_000 }).toEqual(["one", "two", "three"]);
@@ -52,7 +59,7 @@ test("a direct model streams, and is asked with no Origin", async ({ firefox, mo
   await click(panel, "Stop");
   await turn.closed;
   await click(panel, "Continue");
-  await texts(panel, REPLIES).toEqual([expect.stringMatching(/^Half of it.*Reply to/)]);
+  await texts(panel, REPLIES).toEqual(["Half of it", expect.stringContaining("Reply to")]);
   expect(model.turns.map(({ headers }) => headers.origin)).toEqual([undefined, undefined]);
 });
 

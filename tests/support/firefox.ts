@@ -24,11 +24,11 @@ export async function fill(page, label, text) {
 }
 
 export async function send(panel, text) {
-  await panel.locator("textarea").click();
+  await panel.locator("[aria-label=Message]").click();
   await panel.keyboard.type(text);
   await panel.keyboard.press("Enter");
   const refusalOrDraft = () =>
-    document.querySelector("[role=alert]")?.textContent ?? document.querySelector("textarea").value;
+    document.querySelector("[role=alert]")?.textContent ?? document.querySelector("[aria-label=Message]").value;
   await expect.poll(() => panel.evaluate(refusalOrDraft)).toBe("");
 }
 
