@@ -12,7 +12,7 @@ export type Driver<Outbox> = {
   readonly setup: readonly SetupField[];
   /** Its threads live and run in the worker, so they are not cached, and stay open while they run. */
   readonly local?: boolean;
-  /** Assumed of a thread until its host has been heard. */
+  /** Assumed of a thread until its host has been heard. A rename, archive or delete not named here stays local. */
   readonly capabilities: readonly Capability[];
   /** Tests input whose address is already a clean http(s) URL. Fails with a `ProblemError` naming the cause. */
   probe(input: ConnectionInput & { readonly token: string }, signal: AbortSignal): Promise<Probe>;

@@ -12,7 +12,7 @@ import { SENDING } from "./state.ts";
 export function createHubDriver(environment: HubEnvironment): Driver<Outbox> {
   return {
     setup: ["folder", "model", "effort"],
-    capabilities: [...SENDING, "steer"],
+    capabilities: [...SENDING, "steer", "rename", "delete"],
 
     async probe({ address: given, token }, signal) {
       // People also paste the socket's address, or that of a page of the hub's own.

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { createHubDriver } from "../../../lib/appwire/driver/driver.ts";
 import { textOf } from "../../../lib/model/message.ts";
 import { Cell } from "../../../lib/model/watchable.ts";
+import { FakeHub } from "../../support/fake-hub/hub.ts";
 import { message, range } from "../../support/store.ts";
 import { browser, HOST, MODEL, until } from "../../support/worker.ts";
 
@@ -74,6 +76,26 @@ test("rename, archive and delete reach the host, and a deleted thread leaves the
   expect(app.state.current).not.toBe(key);
   await rig.runtime.advance(1000);
   expect(await app.call("search", { query: "text" })).toEqual([]);
+  expect(app.state.threads).toEqual([]);
+});
+
+test("rename and delete reach a hub", async () => {
+  let hub;
+  const rig = await browser({ drivers: () => ({ evener: hub && createHubDriver(hub.environment()) }) });
+  hub = new FakeHub(rig.runtime);
+  const { ref } = hub.addSession();
+  await rig.boot();
+  const { app, id } = await rig.ticking(
+    rig.connected({ kind: "evener", name: "Hub", address: "localhost:3", token: hub.token }),
+  );
+  await rig.eventually(() => app.state.threads.length === 1);
+  const key = `${id}/${ref}`;
+  const sent = (method) => hub.requests.findLast((request) => request.method === method)?.params;
+
+  await rig.ticking(app.call("thread/rename", { key, title: "Mine" }));
+  expect(sent("evener/thread/name/set")).toEqual({ ref, name: "Mine" });
+  await rig.ticking(app.call("thread/delete", { key }));
+  expect(sent("evener/session/delete")).toEqual({ ref });
   expect(app.state.threads).toEqual([]);
 });
 
