@@ -109,7 +109,9 @@ export async function takeBack(thread: Thread, messageId: string, terms: Offer):
   }
   await thread.changeDraft(() => {
     const [text, taken] = [thread.draft.get().text, textOf(message)];
-    return store.drafts.write(thread.key, { text: text.endsWith(taken) ? text : `${text && `${text}\n\n`}${taken}` });
+    // A repeat after a death finds the words there already, as a paragraph of their own.
+    const isThere = !taken || text === taken || text.endsWith(`\n\n${taken}`);
+    return store.drafts.write(thread.key, { text: isThere ? text : [text, taken].filter(Boolean).join("\n\n") });
   });
   await offer(thread, { method: "run/dequeue", params: [{ runId: run?.runId, messageId }] }, terms);
 }

@@ -178,6 +178,17 @@ test("a queued message is taken back into the draft", async () => {
   expect(panel.state.draft.text).toBe("two");
 });
 
+test("a message taken back is not mistaken for the end of what is being typed", async () => {
+  const rig = await browser();
+  const { panel } = await rig.connected();
+  await panel.send("one");
+  await panel.send("go", { behavior: "queue" });
+  await rig.eventually(() => panel.state.runs[0]?.queue.length === 1);
+  await panel.call("draft/write", { by: "a", text: "Try cargo" });
+  await panel.call("queue/take-back", { messageId: "go", offerId: "back" });
+  expect(panel.state.draft.text).toBe("Try cargo\n\ngo");
+});
+
 test("a selection is sent to the thread that the menu names, with no view and no thread yet", async () => {
   const rig = await browser();
   await rig.worker.provision({ ...HOST, id: "host" });
