@@ -75,7 +75,7 @@ const readMessage = memoized((fields): Message | undefined => {
     id,
     role,
     parentId,
-    seq: Number(fields.seq),
+    seq: Number(fields.seq) || 0,
     parts: listOf(fields.parts, readPart),
   };
 });
