@@ -1,4 +1,5 @@
 import { LIMITS } from "../../model/limits.ts";
+import { pieceAt } from "../../model/pieces.ts";
 import { ProblemError } from "../../model/problem.ts";
 import { FIRST_WINDOW, parseThreadKey, type ThreadKey, type Transcript, threadKey } from "../../model/thread.ts";
 import type { AppCommands } from "../../model/view.ts";
@@ -7,9 +8,6 @@ import type { Handlers } from "../views/serve.ts";
 import { jsonOf, transcriptsIn } from "./json.ts";
 import { markdownOf } from "./markdown.ts";
 import { transcriptOf } from "./transcript.ts";
-
-/** Well within a frame, however its characters are escaped. */
-const PIECE_CHARS = 1_000_000;
 
 /** Onto a model connection, where it can be continued; with none, into the cache, where it can be read. */
 async function importThread({ env, connections, rows, current }: Core, transcript: Transcript): Promise<ThreadKey> {
@@ -40,11 +38,8 @@ export function transferCommands(core: Core) {
       if (next === undefined)
         leaving = (format === "json" ? jsonOf : markdownOf)(await core.threads.use(key, transcriptOf));
       else if (!leaving) throw new ProblemError("file-gone");
-      const start = Number(next ?? 0);
-      const cutsPair = (leaving.codePointAt(start + PIECE_CHARS - 1) ?? 0) > 0xffff;
-      const end = start + PIECE_CHARS + Number(cutsPair);
-      const text = leaving.slice(start, end);
-      if (end < leaving.length) return { text, next: String(end) };
+      const { text, next: end } = pieceAt(leaving, Number(next ?? 0));
+      if (end !== undefined) return { text, next: String(end) };
       leaving = "";
       return { text };
     },
