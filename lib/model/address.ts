@@ -28,6 +28,11 @@ export function isLoopback(address: string): boolean {
   return /^(?:127(?:\.\d+){3}|\[::1\]|(?:.+\.)?localhost)$/.test(new URL(address).hostname);
 }
 
+/** A hub's token runs commands, so it crosses a network unencrypted only on the user's word. */
+export function isInsecureHub(kind: ConnectionKind, address: string): boolean {
+  return kind === "evener" && address.startsWith("http:") && !isLoopback(address);
+}
+
 function toUrl(text: string): URL {
   const scheme = SCHEME.exec(text);
   // What comes before a scheme is the rest of a copied line, such as a server's "listening on".

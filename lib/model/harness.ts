@@ -3,13 +3,15 @@
  * as `null`, so whatever a view would trip over is dropped here. Results keep their identity while their
  * source does.
  */
+
+import { type Fields, fieldsOf, isFields, listOf, stringOf } from "./fields.ts";
+import { memoized } from "./memoized.ts";
 import type { Message, Part, UserMessage } from "./message.ts";
 import type { Dispatch, InputRequest, RunState, RunStatus, RunsState } from "./run.ts";
 import { MAIN_NS, type MessageWindow, type WindowMessage, type WindowRequest } from "./thread.ts";
 
 export const HARNESS_PROTOCOL = "harness-sdk";
 export const INTEREST_PROTOCOL = "harness-sdk/interest";
-export const THREAD_LIST_PROTOCOL = "harness-sdk-threads";
 
 export type HarnessDocument = {
   readonly protocol: string;
@@ -19,28 +21,6 @@ export type HarnessDocument = {
 };
 
 export type HarnessWindow = { readonly request: WindowRequest; readonly content: MessageWindow };
-
-type Fields = Readonly<Record<string, unknown>>;
-
-export const isFields = (value: unknown): value is Fields =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
-
-export const stringOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
-
-/** The items of a list that `read` accepts. */
-export function listOf<T>(value: unknown, read: (fields: Fields) => T | undefined): T[] {
-  return Array.isArray(value) ? value.flatMap((item) => (isFields(item) ? (read(item) ?? []) : [])) : [];
-}
-
-export function memoized<T>(read: (fields: Fields) => T): (fields: Fields) => T {
-  const results = new WeakMap<Fields, T>();
-  return (fields) => {
-    if (!results.has(fields)) results.set(fields, read(fields));
-    return results.get(fields) as T;
-  };
-}
 
 /** `null` is a real value only for these keys. */
 const NULLABLE = new Set(["parentId", "rollbackTo", "response", "output"]);
@@ -55,18 +35,18 @@ const PART_STRINGS = new Map([
   ["tool", ["toolInvocationId", "toolName"]],
 ]);
 
-const readPart = memoized((fields): Part | undefined => {
+const readPart = memoized((fields: Fields): Part | undefined => {
   const complete = PART_STRINGS.get(String(fields.type))?.every((key) => typeof fields[key] === "string");
   if (!complete) return undefined;
   return withoutNulls(fields.type === "tool" ? { ...fields, input: fieldsOf(fields.input) } : fields) as Part;
 });
 
-const readQueued = memoized((fields) => {
+const readQueued = memoized((fields: Fields) => {
   if (typeof fields.id !== "string") return undefined;
   return { ...withoutNulls(fields), id: fields.id, role: "user", parts: listOf(fields.parts, readPart) } as UserMessage;
 });
 
-const readMessage = memoized((fields): Message | undefined => {
+const readMessage = memoized((fields: Fields): Message | undefined => {
   const { id, role } = fields;
   if (typeof id !== "string" || (role !== "user" && role !== "assistant")) return undefined;
   const parentId = stringOf(fields.parentId) ?? null;
@@ -80,7 +60,7 @@ const readMessage = memoized((fields): Message | undefined => {
   };
 });
 
-const readRequest = memoized((fields) =>
+const readRequest = memoized((fields: Fields) =>
   typeof fields.id === "string" ? (withoutNulls(fields) as InputRequest) : undefined,
 );
 
@@ -95,7 +75,7 @@ const STATUSES = new Map<unknown, RunStatus>([
   ["input-required", "input-required"],
 ]);
 
-const readRun = memoized((fields): RunState | undefined => {
+const readRun = memoized((fields: Fields): RunState | undefined => {
   const queue = listOf(fields.queue, readQueued);
   const steerQueue = listOf(fields.steerQueue, readQueued);
   // Python passes through an entry with status "ready". It is no run, unless it is about to run a message.
@@ -118,17 +98,19 @@ const readRun = memoized((fields): RunState | undefined => {
 });
 
 /** The runs, head and title in a thread's main document. */
-export const readThread = memoized((main): RunsState & { readonly headId: string | null; readonly title?: string } => {
-  const runs = listOf(main.runs, readRun).slice(0, 1);
-  const namespace = fieldsOf(fieldsOf(main.threads)[MAIN_NS]);
-  const title = stringOf(namespace.title);
-  return {
-    status: runs[0]?.status ?? "ready",
-    runs,
-    headId: stringOf(namespace.headId) ?? null,
-    ...(title && { title }),
-  };
-});
+export const readThread = memoized(
+  (main: Fields): RunsState & { readonly headId: string | null; readonly title?: string } => {
+    const runs = listOf(main.runs, readRun).slice(0, 1);
+    const namespace = fieldsOf(fieldsOf(main.threads)[MAIN_NS]);
+    const title = stringOf(namespace.title);
+    return {
+      status: runs[0]?.status ?? "ready",
+      runs,
+      headId: stringOf(namespace.headId) ?? null,
+      ...(title && { title }),
+    };
+  },
+);
 
 const forks = new WeakMap<Message, WindowMessage>();
 

@@ -35,13 +35,19 @@ export function isUrgent({ method }: Intent): boolean {
   return method === "run/stop" || method === "run/input";
 }
 
+/** An outbox entry, as far as it is read here. */
 type Entry = { readonly command: object; readonly state: string; readonly localMeta: unknown };
 
-export function blocksLater({ state, localMeta }: Entry): boolean {
-  return state === "held" && (localMeta as IntentMeta | undefined)?.problem?.code === "outcome-unknown";
+export const intentOf = ({ command }: Entry) => command as Intent;
+export const metaOf = ({ localMeta }: Entry) => (localMeta ?? {}) as IntentMeta;
+export const messageIn = (entry: Entry) => messageOf(intentOf(entry));
+export const isCreation = (entry: Entry) => intentOf(entry).method === "thread/create";
+
+export function blocksLater(entry: Entry): boolean {
+  return entry.state === "held" && metaOf(entry).problem?.code === "outcome-unknown";
 }
 
 /** Later messages pass a held one, unless its outcome is unknown. Stops and answers pass everything. */
 export function canOvertake(entry: Entry, ahead: Entry): boolean {
-  return isUrgent(entry.command as Intent) || (ahead.state === "held" && !blocksLater(ahead));
+  return isUrgent(intentOf(entry)) || (ahead.state === "held" && !blocksLater(ahead));
 }

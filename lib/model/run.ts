@@ -1,4 +1,4 @@
-import type { UserMessage } from "./message.ts";
+import type { Message, UserMessage } from "./message.ts";
 
 export type RunStatus = "running" | "stopped" | "error" | "input-required";
 
@@ -96,6 +96,19 @@ export type RunParams = {
 export function waitingMessages(run: RunState | undefined): UserMessage[] {
   if (!run) return [];
   return [...(run.dispatching?.messages ?? []), ...(run.nextDispatch?.messages ?? []), ...run.steerQueue, ...run.queue];
+}
+
+/** Upstream's hosts name only a call's id, and nobody should approve what they cannot read. */
+export function withCall(
+  request: InputRequest,
+  messages: readonly Message[],
+  detailOf: (input: object) => string,
+): InputRequest {
+  if (!("toolCallId" in request) || request.toolName) return request;
+  const call = messages
+    .flatMap(({ parts }) => parts.filter((part) => part.type === "tool"))
+    .findLast((part) => part.toolInvocationId === request.toolCallId);
+  return call ? { ...request, toolName: call.toolName, detail: detailOf(call.input) } : request;
 }
 
 export function openRequests(run: RunState | undefined): InputRequest[] {

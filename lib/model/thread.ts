@@ -104,6 +104,16 @@ export type MessageWindow = {
 
 export const EMPTY_WINDOW: MessageWindow = { messages: [], more: { before: false, after: false } };
 
+/** Whether `next` shows the very messages that `held` does. */
+export function isSameWindow(held: MessageWindow | undefined, next: MessageWindow): boolean {
+  return (
+    held?.more.before === next.more.before &&
+    held.more.after === next.more.after &&
+    held.messages.length === next.messages.length &&
+    held.messages.every((message, index) => message === next.messages[index])
+  );
+}
+
 /** One whole branch, oldest first: each message is the child of the one before, and `seq` counts from 1. */
 export type Transcript = {
   readonly title?: string;

@@ -1,4 +1,12 @@
-import { commandOf, entryOf, type OutboxEntry, OutboxError, type OutboxInsert, type OutboxPatch } from "./entry.ts";
+import {
+  commandOf,
+  entriesOf,
+  entryOf,
+  type OutboxEntry,
+  OutboxError,
+  type OutboxInsert,
+  type OutboxPatch,
+} from "./entry.ts";
 import type { Command, OutboxCommand, SessionCommand, SessionLane, SessionRecord } from "./record.ts";
 
 const EMPTY_LANE: SessionLane = { nextSeq: 1, commands: [] };
@@ -56,6 +64,10 @@ export class Draft {
 
   entryOf(protocol: string, stored: OutboxCommand | SessionCommand): OutboxEntry {
     return entryOf(protocol, stored, this.#durable);
+  }
+
+  entries(): OutboxEntry[] {
+    return entriesOf(this.#record, this.#durable);
   }
 
   find(id: string): Found<OutboxCommand | SessionCommand> | undefined {

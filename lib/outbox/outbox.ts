@@ -7,6 +7,7 @@ import {
   type OutboxPatch,
   type StampedEntry,
 } from "./entry.ts";
+import { isolated, Listeners } from "./listeners.ts";
 import type { SessionRecord, SessionStorage } from "./record.ts";
 
 type Clock = { now(): number; uuid(): string };
@@ -34,7 +35,7 @@ export type Enqueue = OutboxInsert & {
 export class Outbox {
   readonly storage: SessionStorage;
   readonly #clock: Clock;
-  readonly #listeners = new Set<() => void>();
+  readonly #listeners = new Listeners();
   #record: SessionRecord;
   #entries: readonly OutboxEntry[] | undefined;
   #preview: SessionRecord | undefined;
@@ -95,10 +96,7 @@ export class Outbox {
   }
 
   /** `listener` runs after each write that changed something, before the write's verbs resolve. */
-  readonly subscribe = (listener: () => void): (() => void) => {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
-  };
+  readonly subscribe = this.#listeners.add;
 
   async enqueue({ id = this.#clock.uuid(), rider, ...entry }: Enqueue): Promise<string> {
     const ts = this.#clock.now();
@@ -198,7 +196,7 @@ export class Outbox {
     const isOver = !failure || batch.length === 1;
     if (isOver) for (const change of batch) this.#unsaved.delete(change);
     this.#preview = undefined;
-    if (this.#record !== before) for (const listener of [...this.#listeners]) isolated(listener);
+    if (this.#record !== before) this.#listeners.notify();
     for (const change of batch) {
       if (!failure) change.resolve();
       else if (isOver) change.reject(failure.error);
@@ -235,16 +233,5 @@ export class Outbox {
     if (record === this.#record) return;
     this.#record = record;
     this.#entries = this.#preview = undefined;
-  }
-}
-
-/** A bug in someone else's callback is thrown on its own, where it cannot fail a write. */
-export function isolated(callback: () => void): void {
-  try {
-    callback();
-  } catch (error) {
-    queueMicrotask(() => {
-      throw error;
-    });
   }
 }

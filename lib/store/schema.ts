@@ -92,11 +92,7 @@ export type Segment = {
 export interface Schema extends DBSchema {
   connections: { key: string; value: Connection };
   settings: { key: string; value: unknown };
-  threads: {
-    key: ThreadKey;
-    value: { row: StoredThreadRow; listed?: [archived: number, age: number]; active?: 1; hosted?: [string, string] };
-    indexes: { listed: [number, number]; active: 1; hosted: [string, string] };
-  };
+  threads: { key: ThreadKey; value: { row: StoredThreadRow; active?: 1 }; indexes: { active: 1 } };
   states: { key: ThreadKey; value: ThreadState };
   drafts: { key: ThreadKey; value: { draft: StoredDraft; attachments: string[] }; indexes: { attachments: string } };
   attachments: { key: string; value: Blob };
@@ -142,8 +138,7 @@ export function createSchema(database: IDBPDatabase<Schema>): void {
   ] as const;
   for (const name of unindexedStores) database.createObjectStore(name);
 
-  const threads = database.createObjectStore("threads");
-  for (const index of ["listed", "active", "hosted"] as const) threads.createIndex(index, index);
+  database.createObjectStore("threads").createIndex("active", "active");
   for (const name of ["drafts", "entries"] as const) {
     database.createObjectStore(name).createIndex("attachments", "attachments", { multiEntry: true });
   }

@@ -1,23 +1,16 @@
-import { parseThreadKey, type ThreadKey, type ThreadState } from "../model/thread.ts";
+import type { ThreadKey, ThreadState } from "../model/thread.ts";
 import { type Database, get, getAll, type Reading, type Writing } from "./database.ts";
-import { connectionScope, startingWith } from "./ranges.ts";
+import { connectionScope } from "./ranges.ts";
 import type { StoredThreadRow } from "./schema.ts";
-import { queueTitle, titleOf } from "./search/queue.ts";
+import { queueTitle } from "./search/queue.ts";
+import { isActive, listedTitleOf } from "./thread-row.ts";
 
 export const THREAD_STORES = ["threads", "unindexed"] as const;
 
 export async function putThread(tx: Writing, row: StoredThreadRow): Promise<void> {
   const old = await get(tx, "threads", row.key);
-  await tx.objectStore("threads").put(
-    {
-      row,
-      listed: row.fresh || row.deleted ? undefined : [Number(row.archived), -row.updatedAt],
-      active: row.activity || row.due || row.needs?.length ? 1 : undefined,
-      hosted: row.hostId === undefined ? undefined : [parseThreadKey(row.key).connectionId, row.hostId],
-    },
-    row.key,
-  );
-  if (titleOf(old?.row) !== titleOf(row)) await queueTitle(tx, row);
+  await tx.objectStore("threads").put({ row, active: isActive(row) ? 1 : undefined }, row.key);
+  if (listedTitleOf(old?.row) !== listedTitleOf(row)) await queueTitle(tx, row);
 }
 
 /** A row for each thread, and its state as the host last confirmed it. */
@@ -39,25 +32,12 @@ export class Threads {
     this.#onText();
   }
 
-  /** The newest rows that are neither fresh nor deleted. */
-  page({ archived, limit }: { archived: boolean; limit: number }): Promise<StoredThreadRow[]> {
-    // To IndexedDB a count of 0 means all.
-    if (limit <= 0) return Promise.resolve([]);
-    return this.#rows((tx) => indexed(tx, "listed", startingWith(Number(archived)), limit));
-  }
-
-  /** The rows that have an activity or needs, or are due. */
   active(): Promise<StoredThreadRow[]> {
-    return this.#rows((tx) => indexed(tx, "active"));
+    return this.#rows((tx) => getAll(tx, "threads", undefined, { index: tx.objectStore("threads").index("active") }));
   }
 
   ofConnection(id: string): Promise<StoredThreadRow[]> {
     return this.#rows((tx) => getAll(tx, "threads", connectionScope(id).threads));
-  }
-
-  async byHostId(connectionId: string, hostId: string): Promise<StoredThreadRow | undefined> {
-    const [row] = await this.#rows((tx) => indexed(tx, "hosted", IDBKeyRange.only([connectionId, hostId]), 1));
-    return row;
   }
 
   state(key: ThreadKey): Promise<ThreadState | undefined> {
@@ -71,8 +51,4 @@ export class Threads {
   async #rows(read: (tx: Reading) => Promise<{ row: StoredThreadRow }[]>): Promise<StoredThreadRow[]> {
     return (await this.#database.read(["threads"], read)).map(({ row }) => row);
   }
-}
-
-function indexed(tx: Reading, index: "listed" | "active" | "hosted", range?: IDBKeyRange, count?: number) {
-  return getAll(tx, "threads", range, { index: tx.objectStore("threads").index(index), count });
 }

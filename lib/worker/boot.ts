@@ -4,6 +4,7 @@ import { parseThreadKey } from "../model/thread.ts";
 import { Cell } from "../model/watchable.ts";
 import type { Store } from "../store/store.ts";
 import { openStore, type StoreOptions } from "../store/store.ts";
+import { titleOf } from "../store/thread-row.ts";
 import { Connections, type Drivers } from "./connections/connections.ts";
 import type { StartPairing } from "./connections/pairing.ts";
 import type { Core } from "./core.ts";
@@ -12,7 +13,7 @@ import { Inbox } from "./inbox.ts";
 import type { MenuTarget, Platform } from "./platform.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Current } from "./threads/current.ts";
-import { Rows, titleOf } from "./threads/rows.ts";
+import { Rows } from "./threads/rows.ts";
 import type { ThreadHome } from "./threads/thread.ts";
 import { Threads } from "./threads/threads.ts";
 

@@ -1,12 +1,12 @@
 import { Serial } from "../agent/serial.ts";
 import type { Intent } from "../model/intent.ts";
+import { intentOf } from "../model/intent.ts";
 import type { InputResponse } from "../model/run.ts";
 import type { Need, OutboxItem } from "../model/view.ts";
+import { titleOf } from "../store/thread-row.ts";
 import type { Core } from "./core.ts";
-import { intentOf } from "./threads/entries.ts";
 import { heldNeed } from "./threads/needs.ts";
 import { offer } from "./threads/offers.ts";
-import { titleOf } from "./threads/rows.ts";
 
 const SETTING = "announced";
 

@@ -1,6 +1,6 @@
 import type { Environment } from "./environment.ts";
 
-export const MEND_MS = 5000;
+const MEND_MS = 5000;
 
 /**
  * A handler for the failure of a write that follows from what a host said. The host may never say it again, so

@@ -3,7 +3,7 @@ export const PLANTS = {
   "send-before-write": {
     file: "lib/outbox/outbox.ts",
     replace: "await storage.flush?.();",
-    with: "this.#show(next); for (const listener of [...this.#listeners]) listener(); await storage.flush?.();",
+    with: "this.#show(next); this.#listeners.notify(); await storage.flush?.();",
     scene: "two sharers",
     rules: ["lost", "doubled", "disobeyed"],
   },

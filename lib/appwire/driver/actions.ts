@@ -1,9 +1,9 @@
+import { dataUrlOf } from "../../io/data-url.ts";
 import { delay } from "../../io/runtime.ts";
 import type { Async, ConnectionQueries, ThreadActions } from "../../model/action.ts";
 import { ProblemError } from "../../model/problem.ts";
 import type { Dialect } from "../dialect.ts";
 import { successOf } from "../http.ts";
-import { dataUrl } from "../thread/input.ts";
 import { instanceOf, isDormant } from "../thread/summary.ts";
 import { findMessage } from "../thread/window.ts";
 import type { Thread } from "../wire.ts";
@@ -102,8 +102,7 @@ export function threadActions({ hub, attached, resume, edited }: ActionParts): P
     }),
     async readFile({ url }) {
       if (!IMAGE_PATH.test(url)) throw new ProblemError("unsupported");
-      const blob = await (await successOf(hub.http(url))).blob();
-      return dataUrl(blob.type, new Uint8Array(await blob.arrayBuffer()));
+      return dataUrlOf(await (await successOf(hub.http(url))).blob());
     },
   };
 }

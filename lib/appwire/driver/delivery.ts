@@ -1,10 +1,10 @@
-import { messageOf } from "../../model/intent.ts";
+import { messageIn } from "../../model/intent.ts";
 import type { StampedEntry } from "../../outbox/entry.ts";
 import { fromInput, toInput } from "../thread/input.ts";
 import type { Input, Receipt } from "../wire.ts";
 import { DONE, type Fate, fateOf, refusal } from "./fate.ts";
 import type { Hub } from "./hub.ts";
-import { intentOf, type Mutation, metaOf, RESOLVE_APPROVAL } from "./plan.ts";
+import { hubMetaOf, type Mutation, RESOLVE_APPROVAL } from "./plan.ts";
 import type { Session, Snapshot } from "./session.ts";
 import { needsResume } from "./state.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
@@ -36,11 +36,11 @@ export class Delivery {
   #mayHaveArrived: boolean;
 
   constructor(courier: Courier, entry: StampedEntry, wasSent: boolean) {
-    const wasReleased = metaOf(entry).uncertain !== undefined;
+    const wasReleased = hubMetaOf(entry).uncertain !== undefined;
     this.#courier = courier;
     this.#entry = entry;
     this.#mutation = entry.stamp.wire as Mutation;
-    this.#isGuarded = messageOf(intentOf(entry)) !== undefined && !wasReleased;
+    this.#isGuarded = messageIn(entry) !== undefined && !wasReleased;
     this.#mayHaveArrived = wasSent || wasReleased;
   }
 
@@ -105,7 +105,7 @@ export class Delivery {
   async #send(): Promise<undefined> {
     const { hub, load, signal } = this.#courier;
     const { method, params, meta } = this.#mutation;
-    const message = messageOf(intentOf(this.#entry));
+    const message = messageIn(this.#entry);
     const input = message ? await toInput(message, meta?.invocation, load) : params[0].input;
     signal.throwIfAborted();
     const onResult = ({ receipt }: { receipt?: Receipt }) => this.#show(receipt, input);

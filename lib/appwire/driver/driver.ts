@@ -25,7 +25,7 @@ export function createHubDriver(environment: HubEnvironment): Driver<Outbox> {
       const hub = new Hub(connection, environment, signal);
       const edits = new Cell<ListEdit | undefined>(undefined);
       const edited = (edit: ListEdit) => edits.set(edit);
-      const parts = { hub, creator: new Creator(hub), fetch: environment.fetch, edited };
+      const parts = { hub, creator: new Creator(hub), edited };
       return {
         list: (until) => new HubList(hub, edits, AbortSignal.any([until, signal])),
         open: (thread, until) => new HubLink(parts, thread, AbortSignal.any([until, signal])),

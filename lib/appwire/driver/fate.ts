@@ -1,9 +1,8 @@
-/** When an entry is not to be sent as things stand, and what becomes of it then. */
-import { messageOf } from "../../model/intent.ts";
+import { intentOf, messageIn } from "../../model/intent.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { OutboxEntry } from "../../outbox/entry.ts";
 import { instanceOf } from "../thread/summary.ts";
-import { type HubMeta, intentOf, isMoot, type Mutation, metaOf } from "./plan.ts";
+import { type HubMeta, hubMetaOf, isMoot, type Mutation } from "./plan.ts";
 import type { Session, Snapshot } from "./session.ts";
 import { isDead } from "./state.ts";
 
@@ -15,8 +14,8 @@ export const DONE: Fate = { type: "drop" };
 
 /** Only a message can be held. Of anything else the user is told, and can ask again. */
 export function refusal(entry: OutboxEntry, problem: Problem, meta: HubMeta = {}): Fate {
-  if (!messageOf(intentOf(entry))) return { type: "drop", problem };
-  return { type: "hold", localMeta: { instanceId: metaOf(entry).instanceId, ...meta, problem } };
+  if (!messageIn(entry)) return { type: "drop", problem };
+  return { type: "hold", localMeta: { instanceId: hubMetaOf(entry).instanceId, ...meta, problem } };
 }
 
 /** `uncertain` is what was sent for the entry and may have arrived. */
@@ -27,7 +26,7 @@ export function fateOf(
   uncertain?: Mutation,
 ): Fate | undefined {
   const intent = intentOf(entry);
-  const { instanceId, mayResume } = metaOf(entry);
+  const { instanceId, mayResume } = hubMetaOf(entry);
   if (session.shows(entry.id) || isMoot(intent, { snapshot, waiting: session.waiting })) return DONE;
 
   const aimedAt = (entry.stamp?.wire as Mutation | undefined)?.params[0].expectedInstanceId ?? instanceId;

@@ -1,5 +1,5 @@
 import type { ThreadToOpen } from "../../model/backend.ts";
-import { INTENT_LANE, messageOf } from "../../model/intent.ts";
+import { isCreation, messageIn } from "../../model/intent.ts";
 import { ProblemError } from "../../model/problem.ts";
 import type { ThreadSetup } from "../../model/thread.ts";
 import type { OutboxEntry } from "../../outbox/entry.ts";
@@ -8,10 +8,9 @@ import { AppwireError, hubProblem } from "../error.ts";
 import { anyChange } from "./any-change.ts";
 import type { Creator, Survey } from "./creation.ts";
 import type { Hub } from "./hub.ts";
-import { intentOf, metaOf } from "./plan.ts";
+import { hubMetaOf } from "./plan.ts";
 
-export const creationIn = (outbox: Outbox): OutboxEntry | undefined =>
-  outbox.entries.find((entry) => intentOf(entry).method === "thread/create");
+export const creationIn = (outbox: Outbox): OutboxEntry | undefined => outbox.entries.find(isCreation);
 
 /** Carries out a thread's `thread/create` entry, and returns the session's ref unless `signal` ends first. */
 export async function createSession(
@@ -41,7 +40,7 @@ export async function createSession(
       const setup = entry.command.params[0] as ThreadSetup;
       const earlier = entry.stamp?.wire.method === "thread/start" ? (entry.stamp.wire.params[0] as Survey) : undefined;
       const ref =
-        metaOf(entry).created ?? (await creator.create(setup, earlier, (survey) => restamp(entry.id, {}, survey)));
+        hubMetaOf(entry).created ?? (await creator.create(setup, earlier, (survey) => restamp(entry.id, {}, survey)));
       await restamp(entry.id, { created: ref });
       await adopt(ref);
       await outbox.settle(entry.id);
@@ -63,12 +62,10 @@ function holdAll(outbox: Outbox, error: unknown): Promise<boolean> {
   const problem = hubProblem(error);
   return outbox
     .transact((draft) => {
-      const { commands, outbox: waiting = [] } = draft.lane(INTENT_LANE);
-      for (const entry of [...commands, ...waiting].map((stored) => draft.entryOf(INTENT_LANE, stored))) {
-        const intent = intentOf(entry);
-        if (intent.method !== "thread/create" && !messageOf(intent)) draft.settle(entry.id);
+      for (const entry of draft.entries()) {
+        if (!isCreation(entry) && !messageIn(entry)) draft.settle(entry.id);
         else if (entry.state !== "held")
-          draft.unstamp(entry.id, { held: true, localMeta: { ...metaOf(entry), problem } });
+          draft.unstamp(entry.id, { held: true, localMeta: { ...hubMetaOf(entry), problem } });
       }
     })
     .then(

@@ -1,3 +1,4 @@
+import { blobOf } from "../../io/data-url.ts";
 import { attachmentIdOf } from "../../model/attachment.ts";
 import type { ThreadLink, ThreadToOpen, WindowLink } from "../../model/backend.ts";
 import type { LinkState } from "../../model/connection.ts";
@@ -14,7 +15,7 @@ import type { Creator } from "./creation.ts";
 import { createSession, creationIn } from "./first-entry.ts";
 import { type Hub, SLOW } from "./hub.ts";
 import type { ListEdit } from "./list.ts";
-import { metaOf } from "./plan.ts";
+import { hubMetaOf } from "./plan.ts";
 import { Sender } from "./sender.ts";
 import { Session, type Snapshot } from "./session.ts";
 import { stateOf } from "./state.ts";
@@ -24,7 +25,7 @@ import { WorkLists } from "./work.ts";
 export type LinkParts = {
   readonly hub: Hub;
   readonly creator: Creator;
-  readonly fetch: typeof fetch;
+
   edited(edit: ListEdit): void;
 };
 
@@ -80,7 +81,7 @@ export class HubLink implements ThreadLink {
   #attach(ref: string): void {
     if (this.#signal.aborted) return;
     this.#attached?.end.abort();
-    const { hub, fetch } = this.#parts;
+    const { hub } = this.#parts;
     const { outbox, attachment } = this.#thread;
     const end = new AbortController();
     const session = new Session(hub, ref, (kind) => this.#publish(kind), end.signal);
@@ -88,7 +89,7 @@ export class HubLink implements ThreadLink {
     const load = async (url: string) => {
       const id = attachmentIdOf(url);
       if (id === undefined && !url.startsWith("data:")) throw new ProblemError("attachment-unsupported");
-      return id === undefined ? (await fetch(url)).blob() : attachment(id);
+      return id === undefined ? blobOf(url) : attachment(id);
     };
     const sender = new Sender({ hub, outbox, session, load, resume: () => this.#resume(session) }, end.signal);
     session.resumedAs = this.#attached?.session.resumedAs ?? session.resumedAs;
@@ -149,7 +150,7 @@ export class HubLink implements ThreadLink {
     const { outbox } = this.#thread;
     await this.#resume((await this.#whenRead()).session);
     for (const entry of outbox.entries) {
-      const { problem, ...localMeta } = metaOf(entry);
+      const { problem, ...localMeta } = hubMetaOf(entry);
       if (problem?.code === "resume-needed")
         void outbox.update(entry.id, () => ({ held: false, localMeta })).catch(() => {});
     }

@@ -1,5 +1,5 @@
 /** Which mutation an intent becomes, given what the hub last said. */
-import { type Intent, type IntentMeta, messageOf } from "../../model/intent.ts";
+import { type Intent, type IntentMeta, intentOf, messageOf, metaOf } from "../../model/intent.ts";
 import type { Problem } from "../../model/problem.ts";
 import { openRequests, type RunParams } from "../../model/run.ts";
 import type { OutboxEntry } from "../../outbox/entry.ts";
@@ -36,8 +36,7 @@ export type HubMeta = IntentMeta & {
   readonly created?: string;
 };
 
-export const intentOf = ({ command }: OutboxEntry) => command as Intent;
-export const metaOf = ({ localMeta }: OutboxEntry) => (localMeta ?? {}) as HubMeta;
+export const hubMetaOf = (entry: OutboxEntry) => metaOf(entry) as HubMeta;
 
 export type Situation = { readonly snapshot: Snapshot; readonly waiting: Waiting };
 

@@ -7,7 +7,7 @@ import { hubProblem, UnansweredError } from "../error.ts";
 import { mutationIdFor } from "../mutation-id.ts";
 import { type Courier, Delivery, type Outcome } from "./delivery.ts";
 import { DONE, type Fate, fateOf, refusal } from "./fate.ts";
-import { type HubMeta, type Mutation, metaOf, plan } from "./plan.ts";
+import { type HubMeta, hubMetaOf, type Mutation, plan } from "./plan.ts";
 import { needsResume } from "./state.ts";
 
 /** How often a hub may answer without deciding before the user is asked. A lost socket does not count. */
@@ -67,7 +67,7 @@ export class Sender {
     const { hub, session } = this.#parts;
     const snapshot = session.current;
     if (!snapshot) return session.isGone ? this.#told(refusal(entry, { code: "thread-gone" })) : WAIT;
-    const { uncertain } = metaOf(entry);
+    const { uncertain } = hubMetaOf(entry);
     const fate = fateOf(entry, session, snapshot, uncertain);
     if (fate) return this.#told(fate);
     if (needsResume(snapshot)) {
@@ -127,7 +127,7 @@ export class Sender {
   /** It keeps trying while the disk is full. Until then the entry stands as it was, which is safe. */
   async #store(entry: OutboxEntry, outcome: Outcome): Promise<void> {
     const { id } = entry;
-    const { uncertain: _refused, ...localMeta } = metaOf(entry);
+    const { uncertain: _refused, ...localMeta } = hubMetaOf(entry);
     const apply = (draft: Draft) => {
       if (!draft.find(id)) return;
       if (outcome.type === "drop") draft.settle(id);

@@ -1,5 +1,5 @@
 import type { WindowLink } from "../../model/backend.ts";
-import { EMPTY_WINDOW, MAIN_NS, type MessageWindow, type WindowRequest } from "../../model/thread.ts";
+import { EMPTY_WINDOW, isSameWindow, MAIN_NS, type MessageWindow, type WindowRequest } from "../../model/thread.ts";
 import { Cell } from "../../model/watchable.ts";
 import { WindowCutter } from "../thread/window.ts";
 import type { Attached } from "./actions.ts";
@@ -38,7 +38,7 @@ export class HubWindow implements WindowLink {
     const { window, isShort } = this.#cutter.cut(timelineOf(session.snapshot, session.waiting), this.#request);
     if (isShort) void session.loadOlder();
     const held = this.content.get();
-    if (!window || (held && isSame(held, window))) return;
+    if (!window || isSameWindow(held, window)) return;
     // A new read holds only the latest page. What was on show stays until the rest is back.
     if (!isShort || window.messages.length >= (held?.messages.length ?? 1)) this.content.set(window);
   }
@@ -54,13 +54,4 @@ export class HubWindow implements WindowLink {
     }
     return ns === MAIN_NS ? attached?.session : this.#delegate?.session;
   }
-}
-
-function isSame(a: MessageWindow, b: MessageWindow): boolean {
-  return (
-    a.more.before === b.more.before &&
-    a.more.after === b.more.after &&
-    a.messages.length === b.messages.length &&
-    a.messages.every((message, index) => message === b.messages[index])
-  );
 }

@@ -1,5 +1,6 @@
 /** A user's message as a hub's input, and back. A hub takes only text and images, so text files travel in the text. */
 import { base64 } from "@scure/base";
+import { dataUrl } from "../../io/data-url.ts";
 import { capabilityFor } from "../../model/attachment.ts";
 import { type FilePart, type TextPart, textOf, type UserMessage } from "../../model/message.ts";
 import { ProblemError } from "../../model/problem.ts";
@@ -11,9 +12,6 @@ export type Invocation = Pick<SlashCommand, "kind" | "name">;
 /** The length lets a file hold anything, its own closing tag included. */
 const OPENING = /(?:^|\n\n)<attachment name=("(?:[^"\\\n]|\\.)*") type="(text\/[\w.+-]+)" length="(\d+)">\n/;
 const CLOSING = "\n</attachment>";
-
-export const dataUrl = (mediaType: string, bytes: Uint8Array): string =>
-  `data:${mediaType};base64,${base64.encode(bytes)}`;
 
 export function invocationOf(message: UserMessage, known: readonly Invocation[]): Invocation | undefined {
   const name = /^\s*\/(\S+)/.exec(textOf(message))?.[1];

@@ -2,6 +2,8 @@
  * A turn's items as messages. Each of the user's is one. The agent's are split by round where the hub tells of
  * rounds, so that a turn of a thousand tool calls is not one message of a thousand parts.
  */
+
+import { memoized } from "../../model/memoized.ts";
 import type { Message, Part } from "../../model/message.ts";
 import type { ShownTurn } from "../dialect.ts";
 import { messageIdOf } from "../mutation-id.ts";
@@ -43,11 +45,10 @@ function partOf(item: Item): Part[] {
   return [{ type: "text", text, metadata: { housekeeping } }];
 }
 
-const partsByItem = new WeakMap<Item, Part[]>();
+const restingParts = memoized(partOf);
 
 function partsOf(item: Item, live: Approvals | undefined, isLast: boolean): Part[] {
-  const parts = partsByItem.get(item) ?? partOf(item);
-  partsByItem.set(item, parts);
+  const parts = restingParts(item);
   if (item.status !== "inProgress") return parts;
   return parts.map((part): Part => {
     if (part.type === "file") return part;
@@ -101,12 +102,9 @@ function split(turn: ShownTurn, live: Approvals | undefined): Passage[] {
   });
 }
 
-const passagesByTurn = new WeakMap<ShownTurn, Passage[]>();
+const restingPassages = memoized((turn: ShownTurn) => split(turn, undefined));
 
 /** `live` is given for the turn that is running. */
 export function passagesOf(turn: ShownTurn, live?: Approvals): readonly Passage[] {
-  if (live) return split(turn, live);
-  const passages = passagesByTurn.get(turn) ?? split(turn, undefined);
-  passagesByTurn.set(turn, passages);
-  return passages;
+  return live ? split(turn, live) : restingPassages(turn);
 }

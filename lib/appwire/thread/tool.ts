@@ -1,11 +1,10 @@
 import { diffLines } from "diff";
+import type { Fields } from "../../model/fields.ts";
 import type { ToolPart } from "../../model/message.ts";
 import type { Item } from "../wire.ts";
 import { imageParts } from "./input.ts";
 
 const MAX_DIFF_EDITS = 500;
-
-type Fields = { readonly [name: string]: unknown };
 
 /** A model wrote it, so it may be anything. */
 export function parseFields(json: string | undefined): Fields {

@@ -8,7 +8,7 @@ export function unsettled({ lanes }: SessionRecord): OutboxCommand[] {
   return Object.values(lanes).flatMap(({ commands, outbox = [] }) => [...commands, ...outbox]);
 }
 
-export function undelivered({ lanes }: SessionRecord): StoredSettled[] {
+function undelivered({ lanes }: SessionRecord): StoredSettled[] {
   return Object.values(lanes).flatMap(({ inbox = [] }) => inbox);
 }
 

@@ -1,4 +1,4 @@
-import { isolated } from "../outbox.ts";
+import { isolated } from "../listeners.ts";
 import type { EvictEvent, SessionRecord, SessionStorage } from "../record.ts";
 import { isQuotaError, type MaybePromise } from "./backend.ts";
 import { addsEntry, type UpdateOf } from "./contents.ts";

@@ -1,5 +1,5 @@
 import { entriesOf, type OutboxEntry } from "../entry.ts";
-import { isolated } from "../outbox.ts";
+import { isolated } from "../listeners.ts";
 import type { Shelf } from "./shelf.ts";
 
 export type StoredOutbox = { readonly key: string; readonly entries: readonly OutboxEntry[] };

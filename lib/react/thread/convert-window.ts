@@ -1,4 +1,5 @@
 import type { MessageStatus, ThreadAssistantMessagePart, ThreadMessage, ToolCallMessagePart } from "@assistant-ui/core";
+import { memoized } from "../../model/memoized.ts";
 import type { Part, ToolPart, UserMessage } from "../../model/message.ts";
 import type { RunsState } from "../../model/run.ts";
 import {
@@ -55,7 +56,7 @@ const NO_DATE = new Date(0);
 type Source = WindowMessage | UserMessage;
 type Phase = keyof typeof STATUS | "failed";
 
-const parts = new WeakMap<Part, ThreadAssistantMessagePart>();
+const partOf = memoized(convertPart);
 const messages = new WeakMap<Source, { phase: Phase; message: ThreadMessage }>();
 
 function convertTool(part: ToolPart): ToolCallMessagePart {
@@ -83,10 +84,7 @@ function convertPart(part: Part): ThreadAssistantMessagePart {
 function convertMessage(source: Source, phase: Phase): ThreadMessage {
   const known = messages.get(source);
   if (known?.phase === phase) return known.message;
-  const content = source.parts.map((part) => {
-    if (!parts.has(part)) parts.set(part, convertPart(part));
-    return parts.get(part);
-  });
+  const content = source.parts.map(partOf);
   const error = "error" in source ? source.error : undefined;
   const custom = { ...source.metadata, parentId: source.parentId };
   const message = {

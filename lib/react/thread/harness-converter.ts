@@ -1,4 +1,5 @@
-import { fieldsOf, INTEREST_PROTOCOL, readThread, readWindows } from "../../model/harness.ts";
+import { fieldsOf } from "../../model/fields.ts";
+import { INTEREST_PROTOCOL, readThread, readWindows } from "../../model/harness.ts";
 import { EMPTY_WINDOW } from "../../model/thread.ts";
 import { convertWindow } from "./convert-window.ts";
 import type { StateConverter } from "./options.ts";

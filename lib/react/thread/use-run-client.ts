@@ -1,6 +1,7 @@
 import { useResource } from "@assistant-ui/tap";
 import { useMemo, useState } from "react";
-import { fieldsOf, readThread } from "../../model/harness.ts";
+import { fieldsOf } from "../../model/fields.ts";
+import { readThread } from "../../model/harness.ts";
 import type { RunState, RunsState } from "../../model/run.ts";
 import type { Connection, OutboxEntry } from "../../statewire/client/public/types.ts";
 import { useLatest } from "../../statewire/client/public/use-latest.ts";

@@ -35,4 +35,4 @@ export const initialState = (deferred = false): ConnectionState => (deferred ? D
 /** `return`: the device or the page is back, and a connection from before may be dead. `focus`: any lesser sign. */
 export type Wake = "return" | "focus";
 
-export const describe = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+export const errorText = (error: unknown): string => (error instanceof Error ? error.message : String(error));

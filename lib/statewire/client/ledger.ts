@@ -1,6 +1,7 @@
 import type { Draft } from "../../outbox/draft.ts";
 import { commandOf } from "../../outbox/entry.ts";
-import { isolated, type Outbox } from "../../outbox/outbox.ts";
+import { isolated } from "../../outbox/listeners.ts";
+import type { Outbox } from "../../outbox/outbox.ts";
 import type { CommandUpdate, OutboxCommand, SendFailure, StoredSettled } from "../../outbox/record.ts";
 import { StatewireSendError } from "./send-error.ts";
 import { type Ending, endingOf, storedOutcome, updateOf } from "./updates.ts";

@@ -6,7 +6,7 @@ import {
   CONNECTED,
   CONNECTING,
   type ConnectionState,
-  describe,
+  errorText,
   initialState,
   type RetryCause,
   type StopReason,
@@ -73,7 +73,7 @@ export class Link {
   }
 
   dropped(error?: unknown): void {
-    this.#retry({ cause: "dropped", ...(error !== undefined && { lastError: describe(error) }) });
+    this.#retry({ cause: "dropped", ...(error !== undefined && { lastError: errorText(error) }) });
   }
 
   /** `hasWork`: there is something to send, so even an idle host is wanted. */

@@ -1,9 +1,9 @@
 import { delay } from "../../io/runtime.ts";
-import { isolated } from "../../outbox/outbox.ts";
+import { Listeners } from "../../outbox/listeners.ts";
 import { carriesContext, checkHello, DEFAULT_OFFER, type Offer, offerHeaders } from "../wire/negotiation.ts";
 import { type Answer, type Fin, type Hello, isHello, type Packet, readPacket } from "../wire/packet.ts";
 import { check, ProtocolError } from "../wire/protocol-error.ts";
-import { type ConnectionState, describe, type Wake } from "./connection.ts";
+import { type ConnectionState, errorText, type Wake } from "./connection.ts";
 import { type Context, Contexts } from "./contexts.ts";
 import { Dispatcher, type DispatcherOptions, type InvokeOptions } from "./dispatcher.ts";
 import { Documents } from "./documents.ts";
@@ -48,7 +48,7 @@ export class Session {
   readonly #signal: AbortSignal;
   readonly #link: Link;
   readonly #contexts = new Contexts();
-  readonly #listeners = new Set<() => void>();
+  readonly #listeners = new Listeners();
   #current: Current | undefined;
   #lastHello: Hello | undefined;
   #clientId: string | undefined;
@@ -103,10 +103,7 @@ export class Session {
   }
 
   /** `listener` runs once after each packet and each change of connection, and soon after a change to the outbox. */
-  readonly subscribe = (listener: () => void): (() => void) => {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
-  };
+  readonly subscribe = this.#listeners.add;
 
   /**
    * Resolves with the command's result, or rejects with a `StatewireSendError`. It waits for an attach. On an
@@ -261,7 +258,7 @@ export class Session {
 
   #storageFailed(error: unknown): void {
     if (this.#signal.aborted) return;
-    this.#link.stop("storage-error", { message: describe(error) });
+    this.#link.stop("storage-error", { message: errorText(error) });
     // After the call whose own write failed has been told so.
     queueMicrotask(() => this.dispatcher.disown("stream-gone"));
   }
@@ -278,7 +275,7 @@ export class Session {
   }
 
   #notify(): void {
-    if (!this.#signal.aborted) for (const listener of [...this.#listeners]) isolated(listener);
+    if (!this.#signal.aborted) this.#listeners.notify();
   }
 }
 

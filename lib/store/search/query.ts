@@ -2,9 +2,9 @@ import type { SearchHit } from "../../model/view.ts";
 import { get, getAll, type Reading } from "../database.ts";
 import { startingWith } from "../ranges.ts";
 import type { SearchDocument, Segment } from "../schema.ts";
+import { listedTitleOf } from "../thread-row.ts";
 import { firstUnsealed } from "./indexer.ts";
 import { bucketOf, matchPages, needleOf, SEGMENT_SIZE } from "./pages.ts";
-import { titleOf } from "./queue.ts";
 import { snippetOf } from "./snippet.ts";
 import { readText, SOURCE_STORES } from "./source.ts";
 import type { QueryTerm } from "./terms.ts";
@@ -84,7 +84,7 @@ async function hitsOf(tx: Reading, documents: readonly SearchDocument[], query: 
   ]);
   return documents.flatMap(({ key: [thread, ns, messageId] }, i): SearchHit[] => {
     const row = listed[threads.indexOf(thread)]?.row;
-    const [title, text] = [titleOf(row), texts[i]];
+    const [title, text] = [listedTitleOf(row), texts[i]];
     if (ns === "") return title ? [{ thread, title }] : [];
     return text && !row?.deleted ? [{ thread, title, messageId, snippet: snippetOf(text, query) }] : [];
   });

@@ -8,10 +8,6 @@ import type { StoredThreadRow, TextFacts, TextKey } from "../schema.ts";
 /** Added to a title's time, which ranks it before every message. */
 const TITLE_LEAD_MS = 1e14;
 
-export function titleOf(row: StoredThreadRow | undefined): string | undefined {
-  return row && !row.fresh && !row.deleted ? (row.title ?? row.localTitle) : undefined;
-}
-
 export async function queueText(tx: Writing, key: TextKey, facts: TextFacts): Promise<void> {
   await tx.objectStore("unindexed").put(facts, key);
 }

@@ -1,4 +1,11 @@
-import { DEFAULT_ADDRESS, isLoopback, originsFor, parseAddress, parseToken } from "../../model/address.ts";
+import {
+  DEFAULT_ADDRESS,
+  isInsecureHub,
+  isLoopback,
+  originsFor,
+  parseAddress,
+  parseToken,
+} from "../../model/address.ts";
 import type { Connection, ConnectionInput, ModelChoice } from "../../model/connection.ts";
 import { ProblemError, problemOf } from "../../model/problem.ts";
 import type { Environment } from "../environment.ts";
@@ -37,9 +44,7 @@ function cleaned(input: ConnectionInput, saved: Connection | undefined): Omit<Co
 
 /** Fails unless the user has agreed to reach this clean address. */
 export async function checkReach(env: Environment, { kind, address, allowInsecure }: ConnectionInput): Promise<void> {
-  if (kind === "evener" && address.startsWith("http:") && !isLoopback(address) && !allowInsecure) {
-    throw new ProblemError("insecure-hub");
-  }
+  if (isInsecureHub(kind, address) && !allowInsecure) throw new ProblemError("insecure-hub");
   if (!(await env.platform.hasPermission(originsFor(kind, address)))) {
     throw new ProblemError("permission-missing", new URL(address).origin);
   }

@@ -2,9 +2,9 @@
 import type { Async, ThreadActions } from "../../model/action.ts";
 import { ProblemError, problemOf } from "../../model/problem.ts";
 import { threadKey } from "../../model/thread.ts";
+import { titleOf } from "../../store/thread-row.ts";
 import type { Core } from "../core.ts";
 import { withLink } from "./attach.ts";
-import { titleOf } from "./rows.ts";
 import type { Thread } from "./thread.ts";
 
 type Params<Name extends keyof ThreadActions> = Parameters<ThreadActions[Name]>[0];

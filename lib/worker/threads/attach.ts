@@ -2,6 +2,7 @@ import type { ThreadLink } from "../../model/backend.ts";
 import { ProblemError } from "../../model/problem.ts";
 import { FIRST_WINDOW, type MessageWindow, type ThreadState, threadKey } from "../../model/thread.ts";
 import type { StoredThreadRow } from "../../store/schema.ts";
+import { hostIdOf } from "../../store/thread-row.ts";
 import type { Server } from "../connections/connections.ts";
 import { childOf, listen } from "../listen.ts";
 import { mending } from "../mending.ts";
@@ -9,7 +10,7 @@ import type { Tied } from "../tether.ts";
 import { cacheState, cacheWindow } from "./caching.ts";
 import { hasSendable } from "./entries.ts";
 import { activityOf, runNeeds } from "./needs.ts";
-import { hostIdOf, titleFor } from "./rows.ts";
+import { titleFor } from "./rows.ts";
 import type { Thread } from "./thread.ts";
 
 const ANSWER_MS = 20_000;

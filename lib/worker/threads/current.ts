@@ -1,6 +1,6 @@
 import { Serial } from "../../agent/serial.ts";
 import { parseThreadKey, type ThreadKey, threadKey } from "../../model/thread.ts";
-import { isListed } from "./rows.ts";
+import { isListed } from "../../store/thread-row.ts";
 import type { ThreadHome } from "./thread.ts";
 import type { Threads } from "./threads.ts";
 

@@ -1,22 +1,16 @@
 /** A thread's outbox entries as the user sees and changes them. */
-import { blocksLater, type Intent, type IntentMeta, isUrgent, messageOf } from "../../model/intent.ts";
+import { blocksLater, type IntentMeta, intentOf, isCreation, isUrgent, messageIn, metaOf } from "../../model/intent.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { textOf, type UserMessage } from "../../model/message.ts";
 import { type Problem, ProblemError } from "../../model/problem.ts";
 import type { ThreadKey } from "../../model/thread.ts";
 import type { OutboxItem } from "../../model/view.ts";
-import type { Draft } from "../../outbox/draft.ts";
 import type { OutboxEntry } from "../../outbox/entry.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 
 const PREVIEW_CHARS = 200;
 const OFFLINE: Problem = { code: "offline" };
 const BEHIND: Problem = { code: "behind-earlier" };
-
-export const intentOf = (entry: OutboxEntry) => entry.command as Intent;
-export const metaOf = (entry: OutboxEntry) => (entry.localMeta ?? {}) as IntentMeta;
-export const isCreation = (entry: OutboxEntry) => entry.command.method === "thread/create";
-export const messageIn = (entry: OutboxEntry) => messageOf(intentOf(entry));
 
 const withProblem = (entry: OutboxEntry, problem: Problem | undefined): IntentMeta => ({ ...metaOf(entry), problem });
 
@@ -85,16 +79,10 @@ export function editEntry(outbox: Outbox, id: string, text: string): Promise<voi
   });
 }
 
-const entriesIn = (draft: Draft) =>
-  draft.protocols.flatMap((lane) => {
-    const { commands, outbox = [] } = draft.lane(lane);
-    return [...commands, ...outbox].map((stored) => draft.entryOf(lane, stored));
-  });
-
 /** Holds every message for one reason, but for one in flight, which may have arrived. */
 export function holdMessages(outbox: Outbox, reason: Problem): Promise<void> {
   return outbox.transact((draft) => {
-    for (const entry of entriesIn(draft)) {
+    for (const entry of draft.entries()) {
       if (entry.state === "held" || !messageIn(entry)) continue;
       const problem: Problem = entry.state === "sending" ? { code: "outcome-unknown" } : reason;
       const localMeta = { ...withProblem(entry, problem), ...(entry.stamp && { uncertain: entry.stamp.wire }) };

@@ -1,6 +1,7 @@
+import { memoized } from "../../model/memoized.ts";
 import type { Message } from "../../model/message.ts";
 import { problemOfRun } from "../../model/problem.ts";
-import { type InputRequest, openRequests } from "../../model/run.ts";
+import { openRequests, withCall } from "../../model/run.ts";
 import type { Activity, ThreadKey, ThreadState } from "../../model/thread.ts";
 import type { Need, OutboxItem } from "../../model/view.ts";
 
@@ -17,16 +18,6 @@ export function activityOf({ status }: ThreadState): Activity | undefined {
   return status === "input-required" ? "waiting" : status === "running" || status === "error" ? status : undefined;
 }
 
-/** Upstream's hosts name only the call's id, and nobody should approve what they cannot read. */
-function inWords(request: InputRequest, messages: readonly Message[]): InputRequest {
-  if (request.type === "questions" || request.toolName) return request;
-  for (const part of messages.flatMap(({ parts }) => parts)) {
-    if (part.type !== "tool" || part.toolInvocationId !== request.toolCallId) continue;
-    return { ...request, toolName: part.toolName, detail: JSON.stringify(part.input).slice(0, DETAIL_CHARS) };
-  }
-  return request;
-}
-
 export function runNeeds(thread: ThreadKey, state: ThreadState, messages: readonly Message[]): Need[] {
   const [run] = state.runs;
   if (!run) return [];
@@ -41,15 +32,11 @@ export function runNeeds(thread: ThreadKey, state: ThreadState, messages: readon
     thread,
     kind: "request",
     runId,
-    request: inWords(request, messages),
+    request: withCall(request, messages, (input) => JSON.stringify(input).slice(0, DETAIL_CHARS)),
   }));
 }
 
-const heldNeeds = new WeakMap<OutboxItem, Need>();
-
-export function heldNeed(item: OutboxItem): Need {
+export const heldNeed = memoized((item: OutboxItem): Need => {
   const { thread, threadTitle } = item;
-  const need = heldNeeds.get(item) ?? { id: needId(thread, "held", item.id), thread, threadTitle, kind: "held", item };
-  heldNeeds.set(item, need);
-  return need;
-}
+  return { id: needId(thread, "held", item.id), thread, threadTitle, kind: "held", item };
+});

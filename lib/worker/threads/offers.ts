@@ -4,7 +4,7 @@ import { backoffMs } from "../../io/backoff.ts";
 import { blobOf } from "../../io/data-url.ts";
 import { delay } from "../../io/runtime.ts";
 import { attachmentIdOf } from "../../model/attachment.ts";
-import { INTENT_LANE, type Intent, type IntentMeta, messageOf } from "../../model/intent.ts";
+import { INTENT_LANE, type Intent, type IntentMeta, isCreation, messageOf } from "../../model/intent.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { textOf, type UserMessage } from "../../model/message.ts";
 import { ProblemError } from "../../model/problem.ts";
@@ -15,7 +15,7 @@ import { draftAfterSend } from "../../store/acceptance.ts";
 import type { StoredThreadRow } from "../../store/schema.ts";
 import { withLink } from "./attach.ts";
 import { checkSupported, keepInDraft } from "./drafting.ts";
-import { checkText, isCreation } from "./entries.ts";
+import { checkText } from "./entries.ts";
 import { titleFor } from "./rows.ts";
 import type { Thread } from "./thread.ts";
 

@@ -1,13 +1,11 @@
+import { memoized } from "../../model/memoized.ts";
 import { type Part, textOf } from "../../model/message.ts";
-import { parseThreadKey, type ThreadKey } from "../../model/thread.ts";
+import type { ThreadKey } from "../../model/thread.ts";
 import type { ThreadRow } from "../../model/view.ts";
 import { diff } from "../../statewire/wire/diff.ts";
 import type { StoredThreadRow as Row } from "../../store/schema.ts";
+import { isActive, isListed, titleOf } from "../../store/thread-row.ts";
 import type { Environment } from "../environment.ts";
-
-export const titleOf = (row: Row | undefined) => row?.title || row?.localTitle;
-export const hostIdOf = (row: Row) => row.hostId ?? parseThreadKey(row.key).id;
-export const isListed = (row: Row | undefined): row is Row => row !== undefined && !row.fresh && !row.deleted;
 
 const TITLE_CHARS = 80;
 
@@ -20,14 +18,10 @@ export function titleFor(message: { readonly parts: readonly Part[] }): string |
   return words.replace(/\s+/g, " ").toWellFormed() || message.parts.find((part) => part.type === "file")?.filename;
 }
 
-const views = new WeakMap<Row, ThreadRow>();
-
-export function rowView(row: Row): ThreadRow {
+export const rowView = memoized((row: Row): ThreadRow => {
   const { key, archived, updatedAt, activity, project, dormant } = row;
-  const view = views.get(row) ?? { id: key, title: titleOf(row), archived, updatedAt, activity, project, dormant };
-  views.set(row, view);
-  return view;
-}
+  return { id: key, title: titleOf(row), archived, updatedAt, activity, project, dormant };
+});
 
 /** The threads' rows, in memory and written through. A boot reads only the active ones; the rest come as asked for. */
 export class Rows {
@@ -126,7 +120,7 @@ export class Rows {
   remember(key: ThreadKey, row: Row | undefined): void {
     if (row) this.#rows.set(key, row);
     else this.#rows.delete(key);
-    if (isListed(row) && (row.activity || row.due || row.needs?.length)) this.active.set(key, row);
+    if (isListed(row) && isActive(row)) this.active.set(key, row);
     else this.active.delete(key);
     this.#newestFirst = undefined;
     this.#env.changed();

@@ -1,16 +1,18 @@
 import { Serial } from "../../agent/serial.ts";
 import type { ThreadLink } from "../../model/backend.ts";
 import type { LinkState } from "../../model/connection.ts";
+import { isCreation } from "../../model/intent.ts";
 import { parseThreadKey, type ThreadKey, type ThreadState } from "../../model/thread.ts";
 import type { OutboxItem } from "../../model/view.ts";
 import { Cell } from "../../model/watchable.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import type { StoredDraft, StoredThreadRow } from "../../store/schema.ts";
+import { isListed, titleOf } from "../../store/thread-row.ts";
 import type { Connections, Server } from "../connections/connections.ts";
 import type { Environment } from "../environment.ts";
 import { Tether } from "../tether.ts";
-import { hasSendable, isCreation, itemsOf } from "./entries.ts";
-import { isListed, type Rows, titleOf } from "./rows.ts";
+import { hasSendable, itemsOf } from "./entries.ts";
+import type { Rows } from "./rows.ts";
 
 export type ThreadHome = {
   readonly env: Environment;

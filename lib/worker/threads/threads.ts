@@ -1,7 +1,7 @@
+import { isCreation, messageIn, metaOf } from "../../model/intent.ts";
 import { ProblemError } from "../../model/problem.ts";
 import { parseThreadKey, type ThreadKey } from "../../model/thread.ts";
 import { Outbox } from "../../outbox/outbox.ts";
-import { isCreation, messageIn, metaOf } from "./entries.ts";
 import { Thread, type ThreadHome } from "./thread.ts";
 
 type Slot = { readonly loading: Promise<Thread>; thread?: Thread; holders: number };

@@ -7,9 +7,9 @@ import {
   type Transcript,
   type WindowRequest,
 } from "../../model/thread.ts";
+import { titleOf } from "../../store/thread-row.ts";
 import { childOf } from "../listen.ts";
 import { answerOf, withLink } from "../threads/attach.ts";
-import { titleOf } from "../threads/rows.ts";
 import type { Thread } from "../threads/thread.ts";
 
 /** Absent if it comes to a gap. */

@@ -2,34 +2,22 @@ import { wrap } from "idb";
 import { describe, expect, it } from "vitest";
 import { FIRST_WINDOW } from "../../../lib/model/thread.ts";
 import { Outbox } from "../../../lib/outbox/outbox.ts";
-import { message, profile, range, threadRow, windowOf } from "../../support/store.ts";
+import { message, profile, threadRow, windowOf } from "../../support/store.ts";
 
 const connection = (id) => ({ id, kind: "statewire", name: id, address: "http://127.0.0.1:1", token: "" });
 const send = (id) => ({ id, protocol: "p", command: { method: "run/send", params: [{}] } });
 const keys = (rows) => rows.map(({ key }) => key);
 
 describe("thread rows", () => {
-  it("pages newest first, without fresh, deleted or archived threads", async () => {
+  it("finds those that run or need the user, and those of a connection", async () => {
     const { threads } = await profile().boot();
     await threads.put(
-      ...range(1, 4).map((i) => threadRow(`c/${i}`, { updatedAt: i })),
-      ...["fresh", "deleted", "archived"].map((flag) => threadRow(`c/${flag}`, { [flag]: true, updatedAt: 9 })),
-    );
-    expect(keys(await threads.page({ archived: false, limit: 3 }))).toEqual(["c/4", "c/3", "c/2"]);
-    expect(keys(await threads.page({ archived: true, limit: 3 }))).toEqual(["c/archived"]);
-    expect(await threads.page({ archived: false, limit: 0 })).toEqual([]);
-  });
-
-  it("finds those that run or need the user, those of a connection, and one by its host's id", async () => {
-    const { threads } = await profile().boot();
-    await threads.put(
-      threadRow("c/run", { activity: "running", hostId: "h" }),
+      threadRow("c/run", { activity: "running" }),
       threadRow("c/need", { needs: [{ id: "n" }] }),
-      threadRow("cc/idle", { needs: [], hostId: "h" }),
+      threadRow("cc/idle", { needs: [] }),
     );
     expect(keys(await threads.active())).toEqual(["c/need", "c/run"]);
     expect(keys(await threads.ofConnection("c"))).toEqual(["c/need", "c/run"]);
-    expect((await threads.byHostId("cc", "h")).key).toBe("cc/idle");
   });
 });
 

@@ -1,5 +1,6 @@
 import { createTapRoot } from "@assistant-ui/tap";
 import type * as entry from "../../../outbox/entry.ts";
+import { Listeners } from "../../../outbox/listeners.ts";
 import type * as record from "../../../outbox/record.ts";
 import type * as headers from "../../transports/headers.ts";
 import type * as connection from "../connection.ts";
@@ -12,7 +13,7 @@ import { useReplica } from "./use-statewire.ts";
 /** A client for use without React. Its getters always give the present value. */
 export class StatewireClient<TState, TCommands extends Statewire.Commands = Statewire.Commands> {
   readonly #root;
-  readonly #listeners = new Set<() => void>();
+  readonly #listeners = new Listeners();
   #replica: Replica<TState, TCommands>;
   #unsubscribe: (() => void) | undefined;
 
@@ -26,7 +27,7 @@ export class StatewireClient<TState, TCommands extends Statewire.Commands = Stat
       if (this.#replica === this.#root.getValue()) return;
       this.#replica = this.#root.getValue();
       this.#listen();
-      this.#notify();
+      this.#listeners.notify();
     });
   }
 
@@ -63,10 +64,10 @@ export class StatewireClient<TState, TCommands extends Statewire.Commands = Stat
   }
 
   subscribe(listener: () => void): () => void {
-    this.#listeners.add(listener);
+    const remove = this.#listeners.add(listener);
     this.#listen();
     return () => {
-      this.#listeners.delete(listener);
+      remove();
       this.#listen();
     };
   }
@@ -79,11 +80,7 @@ export class StatewireClient<TState, TCommands extends Statewire.Commands = Stat
   /** Without a listener, no state is folded until it is read. */
   #listen(): void {
     this.#unsubscribe?.();
-    this.#unsubscribe = this.#listeners.size > 0 ? this.#replica.subscribe(() => this.#notify()) : undefined;
-  }
-
-  #notify(): void {
-    for (const listener of [...this.#listeners]) listener();
+    this.#unsubscribe = this.#listeners.size > 0 ? this.#replica.subscribe(() => this.#listeners.notify()) : undefined;
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Draft } from "../../../outbox/draft.ts";
-import { isolated } from "../../../outbox/outbox.ts";
+import { isolated } from "../../../outbox/listeners.ts";
 import type { CommandUpdate, OutboxCommand } from "../../../outbox/record.ts";
 import { type StampRules, stampReady } from "../../../outbox/stamping.ts";
 import { type OutboxVerbs, publicEntry } from "./outbox-verbs.ts";

@@ -1,10 +1,10 @@
 import { systemRuntime } from "../../../io/runtime.ts";
-import { isolated } from "../../../outbox/outbox.ts";
+import { isolated, Listeners } from "../../../outbox/listeners.ts";
 import type { CommandUpdate, SendFailure } from "../../../outbox/record.ts";
 import { StatewireReject } from "../../host/reject.ts";
 import { getStateHost } from "../../host/resources/state.ts";
 import { DEFAULT_PROTOCOL } from "../../wire/names.ts";
-import { CONNECTED, describe } from "../connection.ts";
+import { CONNECTED, errorText } from "../connection.ts";
 import type { InvokeOptions } from "../dispatcher.ts";
 import { StatewireSendError } from "../send-error.ts";
 import type { OnCommand, Source } from "./source.ts";
@@ -17,7 +17,7 @@ export class Local implements Source {
   readonly protocol = DEFAULT_PROTOCOL;
   readonly pending = [];
   readonly #onCommand: OnCommand;
-  readonly #listeners = new Set<() => void>();
+  readonly #listeners = new Listeners();
   #transport: Statewire;
   #notifying = false;
 
@@ -77,10 +77,7 @@ export class Local implements Source {
     }
   }
 
-  subscribe(listener: () => void): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
-  }
+  readonly subscribe = this.#listeners.add;
 
   /** The mutations of one turn are published together, as a remote host's are. */
   readonly #changed = () => {
@@ -88,14 +85,14 @@ export class Local implements Source {
     this.#notifying = true;
     queueMicrotask(() => {
       this.#notifying = false;
-      for (const listener of [...this.#listeners]) listener();
+      this.#listeners.notify();
     });
   };
 }
 
 function failureOf(error: unknown): SendFailure {
   if (error instanceof StatewireSendError) return error.failure;
-  if (!(error instanceof StatewireReject)) return { fate: "failed", cause: "server", message: describe(error) };
+  if (!(error instanceof StatewireReject)) return { fate: "failed", cause: "server", message: errorText(error) };
   const { message, code, payload } = error;
   return {
     fate: "rejected",

@@ -1,5 +1,6 @@
 import type { Runtime } from "../../../io/runtime.ts";
-import { isolated, Outbox } from "../../../outbox/outbox.ts";
+import { isolated, Listeners } from "../../../outbox/listeners.ts";
+import { Outbox } from "../../../outbox/outbox.ts";
 import type { CommandUpdate, SessionStorage } from "../../../outbox/record.ts";
 import { DEFAULT_OFFER } from "../../wire/negotiation.ts";
 import { type ConnectionState, initialState } from "../connection.ts";
@@ -32,7 +33,7 @@ export class Remote implements Source {
   readonly #settings: () => RemoteSettings;
   readonly #storage: SessionStorage | undefined;
   readonly #contexts: Record<string, Context>;
-  readonly #listeners = new Set<() => void>();
+  readonly #listeners = new Listeners();
   #running: Running | undefined;
   #mounts = 0;
   #connection: { readonly state: ConnectionState; readonly shown: Connection };
@@ -91,10 +92,7 @@ export class Remote implements Source {
     this.#contexts[protocol] = value;
   };
 
-  readonly subscribe = (listener: () => void): (() => void) => {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
-  };
+  readonly subscribe = this.#listeners.add;
 
   /** The session ends a microtask after the last unmount, so it lives through strict mode's trial one. */
   mount(): () => void {
@@ -162,7 +160,7 @@ export class Remote implements Source {
     const isNews = state !== this.#told;
     this.#told = state;
     if (connection.status === "connected") this.#wasBusy = isBusy;
-    for (const listener of [...this.#listeners]) isolated(listener);
+    this.#listeners.notify();
     if (isNews) for (const observer of [onChange, onConnectionChange]) isolated(() => observer?.(connection));
     if (isDone) onDone?.();
   }

@@ -1,4 +1,4 @@
-import { isolated } from "../../../outbox/outbox.ts";
+import { isolated, Listeners } from "../../../outbox/listeners.ts";
 import { share } from "../../wire/diff.ts";
 import { produce } from "../../wire/draft.ts";
 import { changesBetween } from "./changes.ts";
@@ -10,7 +10,7 @@ import type { Helpers, Options, Outbox, OutboxEntry, Statewire } from "./types.t
 export class Replica<TState, TCommands extends Statewire.Commands> {
   readonly #source: Source;
   readonly #options: () => Options<TState, TCommands>;
-  readonly #listeners = new Set<() => void>();
+  readonly #listeners = new Listeners();
   #helpers: Helpers<TState, TCommands> | undefined;
   #isStale = true;
   /** What the listeners last heard of. */
@@ -42,10 +42,7 @@ export class Replica<TState, TCommands extends Statewire.Commands> {
     return this.#helpers;
   };
 
-  readonly subscribe = (listener: () => void): (() => void) => {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
-  };
+  readonly subscribe = this.#listeners.add;
 
   /** For a reader that runs between a change in the source and the news of it. */
   invalidate(): void {
@@ -59,7 +56,7 @@ export class Replica<TState, TCommands extends Statewire.Commands> {
     const helpers = this.read();
     if (helpers === this.#published) return;
     this.#published = helpers;
-    for (const listener of [...this.#listeners]) isolated(listener);
+    this.#listeners.notify();
 
     const [before, state] = [this.#observed, helpers.state];
     const isPlaceholder = this.#source.state === undefined && state === this.#options().initialState;

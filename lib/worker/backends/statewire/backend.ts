@@ -2,7 +2,7 @@ import { LIST_PROTOCOL, type ListMethods, THREAD_PROTOCOL } from "../../../agent
 import type { Runtime } from "../../../io/runtime.ts";
 import type { Backend, ThreadLink } from "../../../model/backend.ts";
 import type { ModelChoice } from "../../../model/connection.ts";
-import { listOf, stringOf } from "../../../model/harness.ts";
+import { listOf, stringOf } from "../../../model/fields.ts";
 import type { Outbox } from "../../../outbox/outbox.ts";
 import { StatewireSendError } from "../../../statewire/client/send-error.ts";
 import type { Transport } from "../../../statewire/client/transport.ts";

@@ -1,7 +1,7 @@
 /** A Statewire session's connection, in the words of the one model. */
 import type { ThreadList } from "../../../model/backend.ts";
 import type { LinkState } from "../../../model/connection.ts";
-import { fieldsOf } from "../../../model/harness.ts";
+import { fieldsOf } from "../../../model/fields.ts";
 import { type Problem, ProblemError } from "../../../model/problem.ts";
 import { Cell } from "../../../model/watchable.ts";
 import type { SendFailure } from "../../../outbox/record.ts";

@@ -1,6 +1,7 @@
 import { LIST_PROTOCOL, THREAD_PROTOCOL } from "../../../agent/protocol.ts";
 import type { ThreadList } from "../../../model/backend.ts";
-import { fieldsOf, listOf, memoized, stringOf } from "../../../model/harness.ts";
+import { type Fields, fieldsOf, listOf, stringOf } from "../../../model/fields.ts";
+import { memoized } from "../../../model/memoized.ts";
 import type { Activity, ListedThread } from "../../../model/thread.ts";
 import { Cell } from "../../../model/watchable.ts";
 import { Session } from "../../../statewire/client/session.ts";
@@ -19,7 +20,7 @@ export const ADDRESS_OFFERS: readonly Offer[] = [
 
 const ACTIVITIES: readonly unknown[] = ["running", "waiting", "error"];
 
-const readRow = memoized(({ id, title, status, updatedAt, activity }): ListedThread | undefined => {
+const readRow = memoized(({ id, title, status, updatedAt, activity }: Fields): ListedThread | undefined => {
   if (typeof id !== "string" || /^\.{0,2}$/.test(id)) return undefined;
   return {
     id,

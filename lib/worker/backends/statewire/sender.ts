@@ -5,7 +5,7 @@
 import { dataUrlOf } from "../../../io/data-url.ts";
 import { delay, type Runtime } from "../../../io/runtime.ts";
 import { attachmentIdOf } from "../../../model/attachment.ts";
-import { type Intent, messageOf } from "../../../model/intent.ts";
+import { type Intent, intentOf, messageIn, messageOf, metaOf } from "../../../model/intent.ts";
 import type { UserMessage } from "../../../model/message.ts";
 import { type Problem, problemOf } from "../../../model/problem.ts";
 import type { Capability, ThreadState } from "../../../model/thread.ts";
@@ -13,7 +13,6 @@ import type { OutboxEntry, StampedEntry } from "../../../outbox/entry.ts";
 import type { Command, SendFailure } from "../../../outbox/record.ts";
 import type { Preparation } from "../../../outbox/stamping.ts";
 import type { Decision, Outcome, Sender } from "../../../statewire/client/sender.ts";
-import { intentOf, messageIn, metaOf } from "../../threads/entries.ts";
 import { commandFor } from "./dialect.ts";
 import { problemFor, reasonOf } from "./link.ts";
 import type { Lessons, Snapshot } from "./snapshot.ts";

@@ -1,5 +1,6 @@
 import { RUN_CAPABILITIES, type ThreadDocument } from "../../../agent/protocol.ts";
-import { fieldsOf, isFields, readThread } from "../../../model/harness.ts";
+import { fieldsOf, isFields } from "../../../model/fields.ts";
+import { readThread } from "../../../model/harness.ts";
 import type { Problem } from "../../../model/problem.ts";
 import type { Capability, ThreadState } from "../../../model/thread.ts";
 import { Cell } from "../../../model/watchable.ts";

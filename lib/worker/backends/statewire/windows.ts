@@ -1,6 +1,7 @@
+import { CONTEXT_LANE } from "../../../agent/protocol.ts";
 import type { WindowLink } from "../../../model/backend.ts";
 import { HARNESS_PROTOCOL, INTEREST_PROTOCOL, readWindows } from "../../../model/harness.ts";
-import { EMPTY_WINDOW, MAIN_NS, type MessageWindow, type WindowRequest } from "../../../model/thread.ts";
+import { EMPTY_WINDOW, isSameWindow, MAIN_NS, type MessageWindow, type WindowRequest } from "../../../model/thread.ts";
 import { Cell } from "../../../model/watchable.ts";
 import type { Documents } from "../../../statewire/client/documents.ts";
 import { StatewireSendError } from "../../../statewire/client/send-error.ts";
@@ -9,8 +10,6 @@ import type { Hello } from "../../../statewire/wire/packet.ts";
 import { childOf, listen } from "../../listen.ts";
 
 const MAX_REQUESTS = 16;
-/** The older date has this lane, and sets its windows by a command. */
-const CONTEXT_LANE = `${HARNESS_PROTOCOL}/context`;
 
 type Wanted = { request: WindowRequest; refused: boolean; readonly content: Cell<MessageWindow | undefined> };
 
@@ -19,12 +18,6 @@ const exactly = ({ ns, at, before, after = 0 }: WindowRequest): WindowRequest =>
   at === undefined ? { ns, before } : { ns, at, before, after };
 
 const nameOf = (request: WindowRequest) => JSON.stringify(exactly(request));
-
-const isSame = (old: MessageWindow | undefined, { messages, more }: MessageWindow) =>
-  old?.more.before === more.before &&
-  old.more.after === more.after &&
-  old.messages.length === messages.length &&
-  old.messages.every((message, index) => message === messages[index]);
 
 /** Resolves once the host has answered a window, and rejects if `signal` ends first. */
 export async function filled(content: WindowLink["content"], signal: AbortSignal): Promise<void> {
@@ -96,6 +89,7 @@ export class Windows {
     return risky.length > 0;
   }
 
+  /** The older date has a context lane, and sets its windows by a command. */
   get #byCommand(): boolean {
     return this.#session.hello?.protocols.some(({ name }) => name === CONTEXT_LANE) ?? false;
   }
@@ -121,7 +115,7 @@ export class Windows {
     );
     for (const { request, content, refused } of [...this.#wanted]) {
       const next = filled.get(nameOf(request));
-      if (next && !refused && !isSame(content.get(), next)) content.set(next);
+      if (next && !refused && !isSameWindow(content.get(), next)) content.set(next);
     }
   }
 }
