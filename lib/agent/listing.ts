@@ -1,10 +1,10 @@
 import type { Runtime } from "../io/runtime.ts";
+import { Serial } from "../io/serial.ts";
 import type { Message } from "../model/message.ts";
 import { textOf } from "../model/message.ts";
 import type { RunState } from "../model/run.ts";
 import type { Activity, ListedThread } from "../model/thread.ts";
 import { Cell } from "../model/watchable.ts";
-import { Serial } from "./serial.ts";
 import type { AgentStore, ThreadChange, Watermark } from "./store.ts";
 
 const TITLE_CHARS = 80;

@@ -3,13 +3,14 @@
  * ignore. A client imports this file, so it holds only types and constants.
  */
 import type { ModelChoice } from "../model/connection.ts";
+import { HARNESS_PROTOCOL } from "../model/harness.ts";
 import type { Problem } from "../model/problem.ts";
 import type { RunsState } from "../model/run.ts";
 import type { Activity, Capability, ThreadSettings } from "../model/thread.ts";
 
-export const THREAD_PROTOCOL = { name: "harness-sdk", version: "2026-09-30", minVersion: "2026-09-13" } as const;
+export const THREAD_PROTOCOL = { name: HARNESS_PROTOCOL, version: "2026-09-30", minVersion: "2026-09-13" } as const;
 export const LIST_PROTOCOL = { name: "harness-sdk-threads", version: "2026-09-13" } as const;
-export const INTEREST_LANE = "harness-sdk/interest";
+
 export const CONTEXT_LANE = "harness-sdk/context";
 
 /** What a thread of ours can do, whatever its agent. */
@@ -39,12 +40,6 @@ export type ThreadDocument = RunsState & {
   readonly notice?: Problem;
   /** Ours: what the thread and its model can do. It leaves out what only a list can: rename, archive, delete. */
   readonly capabilities?: readonly Capability[];
-};
-
-/** Ours, on a thread's lane. Each takes one object. */
-export type ThreadMethods = {
-  /** Sets the keys given; an empty string clears one. It takes effect from the next request to the model. */
-  "thread/configure"(params: ThreadSettings): void;
 };
 
 export type Interest = {

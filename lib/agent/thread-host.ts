@@ -1,10 +1,10 @@
 import { type Runtime, systemRuntime } from "../io/runtime.ts";
+import { Serial } from "../io/serial.ts";
 import type { ListedThread, Transcript } from "../model/thread.ts";
 import { HostEngine } from "../statewire/host/engine.ts";
 import type { EngineOptions } from "../statewire/host/options.ts";
 import type { Agent } from "./agent.ts";
 import { Listing, type RunNews } from "./listing.ts";
-import { Serial } from "./serial.ts";
 import { ledgerOf } from "./service/handlers.ts";
 import { listService } from "./service/list-service.ts";
 import { ThreadDocuments } from "./service/thread-documents.ts";

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { agentFromEnvironment } from "../hosts/node/environment.ts";
+import { agentFromEnvironment } from "../hosts/environment.ts";
 import { serveThreads, type ThreadServer, type ThreadServerOptions } from "../hosts/node/thread-server.ts";
 import { keptToken } from "../hosts/node/token.ts";
 import { parseToken } from "../model/address.ts";

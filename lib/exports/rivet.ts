@@ -1,4 +1,4 @@
-export { agentFromEnvironment } from "../hosts/node/environment.ts";
+export { agentFromEnvironment } from "../hosts/environment.ts";
 export { serve } from "../hosts/node/serve.ts";
 export { StatewireRivet, statewireActor } from "../hosts/rivet/actor.ts";
 export { threadsGateway } from "../hosts/rivet/gateway.ts";

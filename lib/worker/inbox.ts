@@ -1,4 +1,4 @@
-import { Serial } from "../agent/serial.ts";
+import { Serial } from "../io/serial.ts";
 import type { Intent } from "../model/intent.ts";
 import { intentOf } from "../model/intent.ts";
 import type { InputResponse } from "../model/run.ts";

@@ -1,9 +1,9 @@
+import { childOf, listen } from "../io/signals.ts";
 import type { Link } from "../model/backend.ts";
 import type { LinkState } from "../model/connection.ts";
 import type { Problem } from "../model/problem.ts";
 import { Cell } from "../model/watchable.ts";
 import type { Environment } from "./environment.ts";
-import { childOf, listen } from "./listen.ts";
 
 /** How long a link may be kept while others wait for a place. */
 const TURN_MS = 15_000;

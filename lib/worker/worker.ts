@@ -1,5 +1,6 @@
 import { backoffMs } from "../io/backoff.ts";
 import { delay } from "../io/runtime.ts";
+import { childOf } from "../io/signals.ts";
 import type { Socket } from "../io/socket.ts";
 import type { CaptureKind, PageSource } from "../model/attachment.ts";
 import { type Problem, problemOf } from "../model/problem.ts";
@@ -9,7 +10,6 @@ import { bootCore, type WorkerOptions } from "./boot.ts";
 import { saveConnection } from "./connections/editing.ts";
 import type { Viewer } from "./core.ts";
 import { addFromPage, sendSelection } from "./from-page.ts";
-import { childOf } from "./listen.ts";
 import { threadOfNeed } from "./threads/needs.ts";
 import { appCommands } from "./views/app-commands.ts";
 import { appView } from "./views/app-view.ts";

@@ -1,17 +1,12 @@
 import type { Runtime } from "../../io/runtime.ts";
+import { Serial } from "../../io/serial.ts";
+import { INTEREST_PROTOCOL } from "../../model/harness.ts";
 import type { Message } from "../../model/message.ts";
 import { problemOf } from "../../model/problem.ts";
 import { MAIN_NS } from "../../model/thread.ts";
 import { HostDocument } from "../../statewire/host/document.ts";
 import type { Attach } from "../../statewire/host/service.ts";
-import {
-  INTEREST_LANE,
-  type Interest,
-  THREAD_PROTOCOL,
-  type ThreadDocument,
-  type WindowsDocument,
-} from "../protocol.ts";
-import { Serial } from "../serial.ts";
+import { type Interest, THREAD_PROTOCOL, type ThreadDocument, type WindowsDocument } from "../protocol.ts";
 import type { Thread, ThreadSnapshot } from "../thread/thread.ts";
 import { readWindows, type Windows } from "./interest.ts";
 
@@ -82,7 +77,7 @@ export class ThreadDocuments {
 
   #join(attach: Attach): Viewer {
     attach.include(this.#main);
-    const windows = attach.mount<WindowsDocument>({ protocol: INTEREST_LANE, main: true, value: { windows: [] } });
+    const windows = attach.mount<WindowsDocument>({ protocol: INTEREST_PROTOCOL, main: true, value: { windows: [] } });
     const viewer: Viewer = { attach, windows, interests: [], readAt: undefined, mounted: new Set() };
     this.#viewers.set(attach, viewer);
     return viewer;

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { INTEREST_PROTOCOL } from "../../model/harness.ts";
 import { StatewireReject } from "../../statewire/host/reject.ts";
 import type { Attach, CommandContext, Context, Handler, Ledger, Service } from "../../statewire/host/service.ts";
 import { isOversizedContext } from "../../statewire/wire/frame.ts";
 import { applyOps } from "../../statewire/wire/ops.ts";
-import { CONTEXT_LANE, INTEREST_LANE, THREAD_PROTOCOL } from "../protocol.ts";
+import { CONTEXT_LANE, THREAD_PROTOCOL } from "../protocol.ts";
 import { COMMANDS } from "../thread/commands.ts";
 import type { Thread } from "../thread/thread.ts";
 import { committing, parse } from "./handlers.ts";
@@ -36,7 +37,7 @@ export function threadService(threadId: string, ledger: Ledger, load: () => Prom
   ]);
   const lanes: Record<string, Record<string, Handler>> = {
     [THREAD_PROTOCOL.name]: Object.fromEntries(runs),
-    [INTEREST_LANE]: {
+    [INTEREST_PROTOCOL]: {
       set: ({ attach }, interests: unknown) =>
         documents?.watch(attach, parse(Interests, interests, "invalid-interest")),
     },
@@ -62,10 +63,12 @@ export function threadService(threadId: string, ledger: Ledger, load: () => Prom
       {
         ...THREAD_PROTOCOL,
         subprotocols: (version) =>
-          (version === THREAD_PROTOCOL.minVersion ? [INTEREST_LANE, CONTEXT_LANE] : [INTEREST_LANE]).map((name) => ({
-            name,
-            ephemeral: true,
-          })),
+          (version === THREAD_PROTOCOL.minVersion ? [INTEREST_PROTOCOL, CONTEXT_LANE] : [INTEREST_PROTOCOL]).map(
+            (name) => ({
+              name,
+              ephemeral: true,
+            }),
+          ),
       },
     ],
     async attach(attach) {

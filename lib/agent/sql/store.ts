@@ -1,7 +1,7 @@
+import { Serial } from "../../io/serial.ts";
 import type { Message } from "../../model/message.ts";
 import { ProblemError } from "../../model/problem.ts";
 import type { ListedThread } from "../../model/thread.ts";
-import { Serial } from "../serial.ts";
 import type { AgentStore, Chunk, Commit, Fork, ThreadChange, ThreadRecord } from "../store.ts";
 import type { SqlDriver, SqlStatement } from "./driver.ts";
 import { Pieces } from "./pieces.ts";

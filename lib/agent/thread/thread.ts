@@ -1,4 +1,5 @@
 import type { Runtime } from "../../io/runtime.ts";
+import { Serial } from "../../io/serial.ts";
 import type { Message } from "../../model/message.ts";
 import { type Problem, ProblemError, problemOf } from "../../model/problem.ts";
 import type { InputRequest, RunState } from "../../model/run.ts";
@@ -8,7 +9,6 @@ import { encodeValue } from "../../statewire/wire/value.ts";
 import type { Agent, Turn } from "../agent.ts";
 import { type Listing, newsOf } from "../listing.ts";
 import { RUN_CAPABILITIES } from "../protocol.ts";
-import { Serial } from "../serial.ts";
 import type { AgentStore, Watermark } from "../store.ts";
 import type { Command } from "./commands.ts";
 import { Draft } from "./draft.ts";

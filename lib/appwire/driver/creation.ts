@@ -2,6 +2,8 @@
  * `thread/start` takes no mutation id, so it starts an empty session, and messages follow as any other. If its
  * answer is lost, the session is looked for among those that were not there before.
  */
+
+import { Serial } from "../../io/serial.ts";
 import { ProblemError } from "../../model/problem.ts";
 import type { ThreadSetup } from "../../model/thread.ts";
 import { isFromUser } from "../thread/messages.ts";
@@ -26,7 +28,7 @@ export function modelParams(id: string): { modelProvider?: string; model: string
 export class Creator {
   readonly #hub: Hub;
   readonly #claimed = new Set<string>();
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #inOrder = new Serial();
 
   constructor(hub: Hub) {
     this.#hub = hub;
@@ -34,13 +36,11 @@ export class Creator {
 
   /** `earlier` is the survey of an attempt that went unanswered. Returns the session's ref. */
   create(setup: ThreadSetup, earlier: Survey | undefined, store: (survey: Survey) => Promise<void>): Promise<string> {
-    const made = this.#turn.then(async () => {
+    return this.#inOrder.run(async () => {
       const ref = (earlier && (await this.#reclaim(setup, earlier))) ?? (await this.#start(setup, store));
       this.#claimed.add(ref);
       return ref;
     });
-    this.#turn = made.catch(() => {});
-    return made;
   }
 
   async #start({ folder = "", model, effort }: ThreadSetup, store: (survey: Survey) => Promise<void>): Promise<string> {

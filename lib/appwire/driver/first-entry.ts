@@ -1,3 +1,4 @@
+import { anyChange } from "../../io/signals.ts";
 import type { ThreadToOpen } from "../../model/backend.ts";
 import { isCreation, messageIn } from "../../model/intent.ts";
 import { ProblemError } from "../../model/problem.ts";
@@ -5,7 +6,6 @@ import type { ThreadSetup } from "../../model/thread.ts";
 import type { OutboxEntry } from "../../outbox/entry.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import { AppwireError, hubProblem } from "../error.ts";
-import { anyChange } from "./any-change.ts";
 import type { Creator, Survey } from "./creation.ts";
 import type { Hub } from "./hub.ts";
 import { hubMetaOf } from "./plan.ts";

@@ -1,5 +1,6 @@
 import { backoffMs } from "../../io/backoff.ts";
 import { delay, type Runtime } from "../../io/runtime.ts";
+import { listen } from "../../io/signals.ts";
 import type { Dial } from "../../io/socket.ts";
 import type { LinkState } from "../../model/connection.ts";
 import { Cell } from "../../model/watchable.ts";
@@ -89,11 +90,8 @@ export class Hub implements Rpc {
     const check = () => {
       if (this.dialect) connected(this.dialect);
     };
-    const stops = [this.client.state.subscribe(check), this.client.onNotification(notified)];
-    const end = () => {
-      for (const stop of stops) stop();
-    };
-    signal.addEventListener("abort", end, { once: true });
+    listen([this.client.state], signal, check);
+    signal.addEventListener("abort", this.client.onNotification(notified), { once: true });
     check();
   }
 

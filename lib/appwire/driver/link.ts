@@ -1,4 +1,5 @@
 import { blobOf } from "../../io/data-url.ts";
+import { anyChange, listen } from "../../io/signals.ts";
 import { attachmentIdOf } from "../../model/attachment.ts";
 import type { ThreadLink, ThreadToOpen, WindowLink } from "../../model/backend.ts";
 import type { LinkState } from "../../model/connection.ts";
@@ -10,7 +11,6 @@ import { reuse } from "../thread/reuse.ts";
 import { instanceOf } from "../thread/summary.ts";
 import type { Thread } from "../wire.ts";
 import { type Attached, threadActions } from "./actions.ts";
-import { anyChange } from "./any-change.ts";
 import type { Creator } from "./creation.ts";
 import { createSession, creationIn } from "./first-entry.ts";
 import { type Hub, SLOW } from "./hub.ts";
@@ -55,8 +55,7 @@ export class HubLink implements ThreadLink {
     });
     if (signal.aborted) return;
     signal.addEventListener("abort", () => this.#attached?.end.abort(), { once: true });
-    const stop = hub.link.subscribe(() => this.#showLink());
-    signal.addEventListener("abort", stop, { once: true });
+    listen([hub.link], signal, () => this.#showLink());
     if (creationIn(thread.outbox))
       void createSession(hub, creator, thread, signal).then((ref) => ref && this.#attach(ref));
     else this.#attach(thread.id);

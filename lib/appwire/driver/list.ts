@@ -1,3 +1,4 @@
+import { listen } from "../../io/signals.ts";
 import type { ThreadList } from "../../model/backend.ts";
 import type { LinkState } from "../../model/connection.ts";
 import type { ListedThread } from "../../model/thread.ts";
@@ -60,8 +61,7 @@ export class HubList implements ThreadList {
     this.link = hub.link;
     this.reconnect = hub.reconnect;
     this.#refresh = refresher(hub.runtime, REST_MS, signal, () => this.#read());
-    const stop = edits.subscribe(() => this.#edit(edits.get() as ListEdit));
-    signal.addEventListener("abort", stop, { once: true });
+    listen([edits], signal, () => this.#edit(edits.get() as ListEdit));
     signal.addEventListener("abort", () => this.#cancelRetry(), { once: true });
     const connected = () => {
       this.#isWhole = false;

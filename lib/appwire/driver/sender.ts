@@ -1,3 +1,4 @@
+import { listen } from "../../io/signals.ts";
 import { canOvertake, INTENT_LANE } from "../../model/intent.ts";
 import type { Draft } from "../../outbox/draft.ts";
 import type { OutboxEntry, StampedEntry } from "../../outbox/entry.ts";
@@ -43,8 +44,7 @@ export class Sender {
     };
     this.#firstOwnSeq = outbox.draft().lane(INTENT_LANE).nextSeq;
     outbox.drive((draft) => this.#step(draft), signal);
-    const stop = outbox.subscribe(() => this.#deliverStamps());
-    signal.addEventListener("abort", stop, { once: true });
+    listen([outbox], signal, () => this.#deliverStamps());
   }
 
   /** Called whenever the session has changed. */

@@ -1,4 +1,5 @@
 import { backoffMs } from "../../io/backoff.ts";
+import { anyChange } from "../../io/signals.ts";
 import type { Problem } from "../../model/problem.ts";
 import { Cell } from "../../model/watchable.ts";
 import type { Dialect, Folded, Transcript } from "../dialect.ts";
@@ -6,7 +7,6 @@ import { AppwireError, hubProblem } from "../error.ts";
 import { acquireThreadSubscription, type ThreadSubscription } from "../subscription.ts";
 import { instanceOf, isDormant } from "../thread/summary.ts";
 import type { Hello, Notification, PageResult, ReadResult, Thread } from "../wire.ts";
-import { anyChange } from "./any-change.ts";
 import { foldFields, withUnannounced } from "./fields.ts";
 import type { Hub } from "./hub.ts";
 import { refresher } from "./refresher.ts";

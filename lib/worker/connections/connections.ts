@@ -1,10 +1,10 @@
+import { childOf } from "../../io/signals.ts";
 import { originsFor } from "../../model/address.ts";
 import type { Backend, Driver, ThreadList } from "../../model/backend.ts";
 import type { Connection, ConnectionKind, ConnectionView, LinkState } from "../../model/connection.ts";
 import { ProblemError } from "../../model/problem.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import type { Environment } from "../environment.ts";
-import { childOf } from "../listen.ts";
 import { Tether } from "../tether.ts";
 
 export type Drivers = Readonly<Record<ConnectionKind, Driver<Outbox>>>;

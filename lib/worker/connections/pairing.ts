@@ -1,7 +1,7 @@
+import { childOf } from "../../io/signals.ts";
 import { ProblemError } from "../../model/problem.ts";
 import type { AppCommands } from "../../model/view.ts";
 import type { Core } from "../core.ts";
-import { childOf } from "../listen.ts";
 import type { Handlers } from "../views/serve.ts";
 import { saveConnection } from "./editing.ts";
 import { checkReach } from "./probe.ts";

@@ -1,3 +1,4 @@
+import { childOf } from "../../io/signals.ts";
 import {
   DEFAULT_ADDRESS,
   isInsecureHub,
@@ -9,7 +10,6 @@ import {
 import type { Connection, ConnectionInput, ModelChoice } from "../../model/connection.ts";
 import { ProblemError, problemOf } from "../../model/problem.ts";
 import type { Environment } from "../environment.ts";
-import { childOf } from "../listen.ts";
 import type { Connections } from "./connections.ts";
 
 const PROBE_MS = 10_000;

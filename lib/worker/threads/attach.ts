@@ -1,10 +1,10 @@
+import { childOf, listen } from "../../io/signals.ts";
 import type { ThreadLink } from "../../model/backend.ts";
 import { ProblemError } from "../../model/problem.ts";
 import { FIRST_WINDOW, type MessageWindow, type ThreadState, threadKey } from "../../model/thread.ts";
 import type { StoredThreadRow } from "../../store/schema.ts";
 import { hostIdOf } from "../../store/thread-row.ts";
 import type { Server } from "../connections/connections.ts";
-import { childOf, listen } from "../listen.ts";
 import { mending } from "../mending.ts";
 import type { Tied } from "../tether.ts";
 import { cacheState, cacheWindow } from "./caching.ts";

@@ -1,7 +1,7 @@
+import { listen } from "../../io/signals.ts";
 import type { WindowLink } from "../../model/backend.ts";
 import type { MessageWindow, WindowRequest } from "../../model/thread.ts";
 import type { Environment } from "../environment.ts";
-import { listen } from "../listen.ts";
 import type { Thread } from "./thread.ts";
 
 const WRITE_DELAY_MS = 250;

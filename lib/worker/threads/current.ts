@@ -1,4 +1,4 @@
-import { Serial } from "../../agent/serial.ts";
+import { Serial } from "../../io/serial.ts";
 import { parseThreadKey, type ThreadKey, threadKey } from "../../model/thread.ts";
 import { isListed } from "../../store/thread-row.ts";
 import type { ThreadHome } from "./thread.ts";

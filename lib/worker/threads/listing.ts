@@ -1,10 +1,10 @@
-import { Serial } from "../../agent/serial.ts";
+import { Serial } from "../../io/serial.ts";
+import { listen } from "../../io/signals.ts";
 import { type ListedThread, type ThreadKey, threadKey } from "../../model/thread.ts";
 import type { StoredThreadRow as Row } from "../../store/schema.ts";
 import { hostIdOf } from "../../store/thread-row.ts";
 import type { Server } from "../connections/connections.ts";
 import type { Core } from "../core.ts";
-import { listen } from "../listen.ts";
 import { mending } from "../mending.ts";
 
 /** What a thread that is not attached learns from its host's list. Only an attach reads its needs and replies. */

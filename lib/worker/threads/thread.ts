@@ -1,4 +1,4 @@
-import { Serial } from "../../agent/serial.ts";
+import { Serial } from "../../io/serial.ts";
 import type { ThreadLink } from "../../model/backend.ts";
 import type { LinkState } from "../../model/connection.ts";
 import { isCreation } from "../../model/intent.ts";

@@ -1,3 +1,4 @@
+import { childOf } from "../../io/signals.ts";
 import type { Message } from "../../model/message.ts";
 import { ProblemError, problemOf } from "../../model/problem.ts";
 import {
@@ -8,7 +9,6 @@ import {
   type WindowRequest,
 } from "../../model/thread.ts";
 import { titleOf } from "../../store/thread-row.ts";
-import { childOf } from "../listen.ts";
 import { answerOf, withLink } from "../threads/attach.ts";
 import type { Thread } from "../threads/thread.ts";
 

@@ -1,8 +1,8 @@
+import { listen } from "../../io/signals.ts";
 import type { AppContext, AppView } from "../../model/view.ts";
 import type { StoredThreadRow } from "../../store/schema.ts";
 import type { Core, Viewer } from "../core.ts";
 import type { Inbox } from "../inbox.ts";
-import { listen } from "../listen.ts";
 import { rowView } from "../threads/rows.ts";
 import type { View } from "./serve.ts";
 

@@ -1,4 +1,6 @@
 /** A document names each large `data:` URL in its place, and a view reads those that it shows (`file/read`). */
+
+import { memoized } from "../../model/memoized.ts";
 import type { FilePart, Part, UserMessage } from "../../model/message.ts";
 import type { Dispatch, RunState } from "../../model/run.ts";
 
@@ -11,15 +13,6 @@ const isLarge = ({ url }: FilePart) => url.length > INLINE_CHARS && url.startsWi
 const filesIn = (part: Part) => (part.type === "file" ? [part] : (part.metadata?.images ?? []));
 const nameOf = (message: Holder, part: number, file: number) => `${SCHEME}${message.id}/${part}/${file}`;
 
-function memoized<T extends object>(slim: (value: T) => T): <Same extends T>(value: Same) => Same {
-  const known = new WeakMap<T, T>();
-  return (value) => {
-    const result = known.get(value) ?? slim(value);
-    known.set(value, result);
-    return result as typeof value;
-  };
-}
-
 export const slimMessage = memoized((message: Holder) => {
   if (!message.parts.some((part) => filesIn(part).some(isLarge))) return message;
   const parts = message.parts.map((part, index): Part => {
@@ -29,7 +22,7 @@ export const slimMessage = memoized((message: Holder) => {
     return part.type === "file" ? (images[0] as FilePart) : { ...part, metadata: { ...part.metadata, images } };
   });
   return { ...message, parts };
-});
+}) as <Same extends Holder>(message: Same) => Same;
 
 const slimDispatch = (dispatch?: Dispatch) => dispatch && { ...dispatch, messages: dispatch.messages.map(slimMessage) };
 

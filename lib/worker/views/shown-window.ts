@@ -1,7 +1,7 @@
+import { childOf, listen } from "../../io/signals.ts";
 import type { WindowLink } from "../../model/backend.ts";
 import { EMPTY_WINDOW, FIRST_WINDOW, type MessageWindow, type WindowRequest } from "../../model/thread.ts";
 import { diff } from "../../statewire/wire/diff.ts";
-import { childOf, listen } from "../listen.ts";
 import { cacheWindow, shapeOf } from "../threads/caching.ts";
 import type { Thread } from "../threads/thread.ts";
 import type { Pacer } from "./pacer.ts";

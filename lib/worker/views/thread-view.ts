@@ -1,4 +1,5 @@
 import { blobOf, dataUrlOf } from "../../io/data-url.ts";
+import { listen } from "../../io/signals.ts";
 import { attachmentIdOf } from "../../model/attachment.ts";
 import type { Intent } from "../../model/intent.ts";
 import type { UserMessage } from "../../model/message.ts";
@@ -8,7 +9,6 @@ import { EMPTY_WINDOW, FIRST_WINDOW, type ThreadKey } from "../../model/thread.t
 import type { Offer, ThreadCommands, ThreadContext, ThreadView } from "../../model/view.ts";
 import { titleOf } from "../../store/thread-row.ts";
 import type { Core } from "../core.ts";
-import { listen } from "../listen.ts";
 import { act } from "../threads/actions.ts";
 import { addToDraft } from "../threads/drafting.ts";
 import { offer, takeBack } from "../threads/offers.ts";

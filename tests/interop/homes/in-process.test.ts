@@ -3,7 +3,7 @@ import { IDBFactory } from "fake-indexeddb";
 import { describe, expect } from "vitest";
 import { ThreadHost } from "../../../lib/agent/thread-host.ts";
 import { bearerGate } from "../../../lib/hosts/bearer.ts";
-import { agentFromEnvironment } from "../../../lib/hosts/node/environment.ts";
+import { agentFromEnvironment } from "../../../lib/hosts/environment.ts";
 import { systemRuntime } from "../../../lib/io/runtime.ts";
 import { openStore } from "../../../lib/store/store.ts";
 import { FakeLocks } from "../../support/fake-locks.ts";

@@ -1,4 +1,4 @@
-import { Serial } from "../../../lib/agent/serial.ts";
+import { Serial } from "../../../lib/io/serial.ts";
 import { HostEngine } from "../../../lib/statewire/host/engine.ts";
 import { DEFAULT_OFFER } from "../../../lib/statewire/wire/negotiation.ts";
 import { Server } from "./server.ts";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import { LIST_PROTOCOL, THREAD_PROTOCOL } from "../../../lib/agent/protocol.ts";
-import { serverFromEnvironment } from "../../../lib/hosts/node/environment.ts";
+import { serverFromEnvironment } from "../../../lib/hosts/environment.ts";
 import { serveThreads } from "../../../lib/hosts/node/thread-server.ts";
 import { offerHeaders } from "../../../lib/statewire/wire/negotiation.ts";
 import { applyOps } from "../../../lib/statewire/wire/ops.ts";

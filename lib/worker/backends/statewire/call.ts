@@ -1,10 +1,10 @@
 import type { Runtime } from "../../../io/runtime.ts";
+import { childOf } from "../../../io/signals.ts";
 import { ProblemError } from "../../../model/problem.ts";
 import { StatewireSendError } from "../../../statewire/client/send-error.ts";
 import { Session } from "../../../statewire/client/session.ts";
 import type { Transport } from "../../../statewire/client/transport.ts";
 import type { Offer } from "../../../statewire/wire/negotiation.ts";
-import { childOf } from "../../listen.ts";
 import { greeted, problemFor } from "./link.ts";
 
 const VISIT_MS = 15_000;

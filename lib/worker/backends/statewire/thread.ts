@@ -1,5 +1,6 @@
 import { THREAD_PROTOCOL } from "../../../agent/protocol.ts";
 import type { Runtime } from "../../../io/runtime.ts";
+import { childOf, listen } from "../../../io/signals.ts";
 import type { ThreadLink, ThreadToOpen } from "../../../model/backend.ts";
 import { canOvertake, INTENT_LANE } from "../../../model/intent.ts";
 import { waitingMessages } from "../../../model/run.ts";
@@ -7,7 +8,6 @@ import { MAIN_NS, MAX_WINDOW_SIDE } from "../../../model/thread.ts";
 import type { Outbox } from "../../../outbox/outbox.ts";
 import { Session } from "../../../statewire/client/session.ts";
 import type { Transport } from "../../../statewire/client/transport.ts";
-import { childOf, listen } from "../../listen.ts";
 import { holdMessages } from "../../threads/entries.ts";
 import { linkOf } from "./link.ts";
 import { HarnessSender } from "./sender.ts";

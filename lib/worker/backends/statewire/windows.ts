@@ -1,4 +1,5 @@
 import { CONTEXT_LANE } from "../../../agent/protocol.ts";
+import { anyChange } from "../../../io/signals.ts";
 import type { WindowLink } from "../../../model/backend.ts";
 import { HARNESS_PROTOCOL, INTEREST_PROTOCOL, readWindows } from "../../../model/harness.ts";
 import { EMPTY_WINDOW, isSameWindow, MAIN_NS, type MessageWindow, type WindowRequest } from "../../../model/thread.ts";
@@ -7,7 +8,6 @@ import type { Documents } from "../../../statewire/client/documents.ts";
 import { StatewireSendError } from "../../../statewire/client/send-error.ts";
 import type { Session } from "../../../statewire/client/session.ts";
 import type { Hello } from "../../../statewire/wire/packet.ts";
-import { childOf, listen } from "../../listen.ts";
 
 const MAX_REQUESTS = 16;
 
@@ -22,12 +22,8 @@ const nameOf = (request: WindowRequest) => JSON.stringify(exactly(request));
 /** Resolves once the host has answered a window, and rejects if `signal` ends first. */
 export async function filled(content: WindowLink["content"], signal: AbortSignal): Promise<void> {
   if (content.get()) return;
-  signal.throwIfAborted();
-  const wait = childOf(signal);
-  await new Promise<void>((resolve, reject) => {
-    listen([content], wait.signal, resolve);
-    wait.signal.addEventListener("abort", () => reject(wait.signal.reason));
-  }).finally(() => wait.abort());
+  await anyChange([content], signal);
+  if (!content.get()) signal.throwIfAborted();
 }
 
 /** Every window that is open on one thread, as the one interest of its attach. */

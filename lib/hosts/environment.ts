@@ -1,10 +1,10 @@
-import type { Agent } from "../../agent/agent.ts";
-import { demoAgent } from "../../agent/demo-agent.ts";
-import { modelAgent } from "../../agent/models/model-agent.ts";
-import { baseUrls } from "../../agent/models/probe.ts";
-import { type ModelServer, serverModels } from "../../agent/models/server.ts";
-import { parseAddress, parseToken } from "../../model/address.ts";
-import { ProblemError } from "../../model/problem.ts";
+import type { Agent } from "../agent/agent.ts";
+import { demoAgent } from "../agent/demo-agent.ts";
+import { modelAgent } from "../agent/models/model-agent.ts";
+import { baseUrls } from "../agent/models/probe.ts";
+import { type ModelServer, serverModels } from "../agent/models/server.ts";
+import { parseAddress, parseToken } from "../model/address.ts";
+import { ProblemError } from "../model/problem.ts";
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
