@@ -2,6 +2,7 @@
 import { memo } from "react";
 import { CopyButton } from "../ui/copy-button.tsx";
 import type { Block, Piece } from "./block.ts";
+import { inGroups } from "./groups.tsx";
 import type { Highlighted } from "./highlight.ts";
 import { onDemand } from "./on-demand.ts";
 
@@ -31,15 +32,19 @@ const Lines = memo(function Lines({ text, colours, last }: { text: string; colou
 function Coloured({ block: { info, pieces } }: { block: Block }) {
   const highlighter = useHighlighter();
   let colours: Highlighted | undefined;
-  return pieces.map((piece, index) => {
+  const lines = pieces.map((piece, index) => {
     colours = highlighted.get(piece) ?? highlighter?.highlight(textOf(piece), info, colours?.carry);
     if (colours) highlighted.set(piece, colours);
     return <Lines key={index} text={textOf(piece)} colours={colours} last={index === pieces.length - 1} />;
   });
+  return inGroups(lines, "span");
 }
 
 function Plain({ block: { pieces } }: { block: Block }) {
-  return pieces.map((piece, index) => <Lines key={index} text={textOf(piece)} last={index === pieces.length - 1} />);
+  const lines = pieces.map((piece, index) => (
+    <Lines key={index} text={textOf(piece)} last={index === pieces.length - 1} />
+  ));
+  return inGroups(lines, "span");
 }
 
 export function CodeBlock({ block }: { block: Block }) {

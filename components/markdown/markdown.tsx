@@ -1,6 +1,7 @@
 import { memo, useState } from "react";
 import { Blocks } from "./blocks.tsx";
 import { MarkdownDocument } from "./document.ts";
+import { inGroups } from "./groups.tsx";
 import { ReferencesContext } from "./inline.tsx";
 import { usePaced } from "./use-paced.ts";
 import "./markdown.css";
@@ -13,15 +14,14 @@ export const Markdown = memo(function Markdown({ text, streaming }: { text: stri
   const paced = usePaced(text);
   const behind = paced.length < text.length;
   const { root, references } = document.read(paced, streaming || behind);
+  const sections = root.pieces.map((piece, index) => (
+    <div key={index} className="md-section">
+      <Blocks piece={piece} />
+    </div>
+  ));
   return (
     <div className="markdown" data-huge={text.length > HUGE_CHARS || undefined} aria-busy={behind || undefined}>
-      <ReferencesContext value={references}>
-        {root.pieces.map((piece, index) => (
-          <div key={index} className="md-section">
-            <Blocks piece={piece} />
-          </div>
-        ))}
-      </ReferencesContext>
+      <ReferencesContext value={references}>{inGroups(sections, "div")}</ReferencesContext>
     </div>
   );
 });
