@@ -1,5 +1,6 @@
 import { t } from "#i18n";
 import { LIMITS } from "../../lib/model/limits.ts";
+import { pieceAt } from "../../lib/model/pieces.ts";
 import { ProblemError } from "../../lib/model/problem.ts";
 import type { ThreadKey } from "../../lib/model/thread.ts";
 import { app } from "../../lib/react/worker/app.ts";
@@ -7,8 +8,6 @@ import { download } from "../panel/download.ts";
 
 const EXTENSIONS = { markdown: "md", json: "json" };
 const NAME_CHARS = 80;
-/** Small enough that a piece fits a frame even if JSON must escape all of it. */
-const PIECE_CHARS = 512 * 1024;
 
 export async function exportThread(key: ThreadKey, title: string | undefined, format: "markdown" | "json") {
   const pieces: string[] = [];
@@ -23,10 +22,11 @@ export async function exportThread(key: ThreadKey, title: string | undefined, fo
 
 export async function importThreads(file: File): Promise<readonly ThreadKey[]> {
   if (file.size > LIMITS.importBytes) throw new ProblemError("bad-import", t("threads.importTooLarge"));
-  const text = await file.text();
-  for (let start = 0; ; start += PIECE_CHARS) {
-    const last = start + PIECE_CHARS >= text.length;
-    const keys = await app.call("thread/import", { text: text.slice(start, start + PIECE_CHARS), last });
-    if (last) return keys;
+  const json = await file.text();
+  for (let start = 0; ; ) {
+    const { text, next } = pieceAt(json, start);
+    const keys = await app.call("thread/import", { text, last: next === undefined });
+    if (next === undefined) return keys;
+    start = next;
   }
 }
