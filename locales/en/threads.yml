@@ -16,7 +16,7 @@ archive: Archive
 unarchive: Unarchive
 delete: Delete
 deleteTitle: Delete this thread?
-deleteHint: “{title}” will be deleted, with anything that is still unsent. This cannot be undone.
+deleteHint: “{title}” will be deleted, also from a server that can delete threads. This cannot be undone.
 exportMarkdown: Export as Markdown
 exportJson: Export as JSON
 import: Import
