@@ -1,5 +1,5 @@
 import browser from "webextension-polyfill";
-import { isLoopback, originsFor, parseAddress } from "../../lib/model/address.ts";
+import { isInsecureHub, originsFor, parseAddress } from "../../lib/model/address.ts";
 import type { ConnectionInput } from "../../lib/model/connection.ts";
 import { ProblemError } from "../../lib/model/problem.ts";
 
@@ -28,6 +28,6 @@ export function urlOf(target: Target): URL | undefined {
 }
 
 export function needsConsent(target: Target): boolean {
-  const url = urlOf(target);
-  return target.kind === "evener" && url?.protocol === "http:" && !isLoopback(url.href);
+  const address = readAddress(target)?.address;
+  return address !== undefined && isInsecureHub(target.kind, address);
 }

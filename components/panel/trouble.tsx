@@ -34,7 +34,7 @@ export function Trouble() {
       role="alert"
       className="trouble"
       problem={problem}
-      actions={<IconButton icon={X} size="small" label={t("panel.dismiss")} onClick={dismiss} />}
+      actions={<IconButton icon={X} size="small" label={t("ui.dismiss")} onClick={dismiss} />}
     />
   );
 }

@@ -6,14 +6,13 @@ import type { ThreadRow } from "../../lib/model/view.ts";
 export function Running({ threads, onOpen }: { threads: readonly ThreadRow[]; onOpen(thread: ThreadKey): void }) {
   return (
     <ul className="plain-list card running" aria-label={t("popup.running")}>
-      {threads.map(({ id, title, activity }) => (
+      {threads.map(({ id, title }) => (
         <li key={id}>
           <button type="button" className="menu-item" onClick={() => onOpen(id)}>
-            <span className="dot" data-tone={activity === "waiting" ? "warning" : "info"} />
+            <span className="dot" data-tone="info" />
             <span className="truncate" dir="auto">
               {title || t("ui.untitled")}
             </span>
-            {activity === "waiting" && <span className="hint">{t("popup.waiting")}</span>}
             <ArrowUpRight />
           </button>
         </li>

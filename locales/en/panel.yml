@@ -4,7 +4,6 @@ more: More
 needs: Needs you
 noNeeds: Nothing needs you. Approvals, questions, failed runs and held messages will appear here.
 connections: Connections
-dismiss: Dismiss
 shortcuts: Keyboard shortcuts
 shortcut:
   send: Send, or queue during a run

@@ -1,7 +1,6 @@
 openPanel: Open panel
 options: Options
 running: Running
-waiting: Waiting
 calm: Nothing is waiting
 calmHint: Unsent messages, running agents and their questions show up here.
 unconnected: No connection yet
