@@ -20,13 +20,17 @@ const target = (sign, holds) => (limit, reason) =>
 export const atMost = target("≤", (value, limit) => value <= limit);
 export const atLeast = target("≥", (value, limit) => value >= limit);
 
-/** Runs each column that `filter` matches, in turn. A column is a function that returns its figures by key. */
+/** Runs each column that `filter` matches: a function that returns its figures by key. One that fails is left empty. */
 export async function measure(columns, filter) {
   const results = {};
   for (const [name, column] of Object.entries(columns)) {
     if (!filter.test(name)) continue;
     console.error(`Measuring ${name}`);
-    results[name] = await column();
+    results[name] = await column().catch((error) => {
+      console.error(error);
+      process.exitCode = 1;
+      return {};
+    });
   }
   return results;
 }

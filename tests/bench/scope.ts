@@ -1,14 +1,15 @@
-import { once } from "node:events";
-
 /** Runs `work`, and then all that it passed to `defer`, last first, even if one of its listeners throws. */
 export async function scoped(work) {
   const cleanups = [];
-  const over = new AbortController();
-  const thrown = once(process, "uncaughtException", over).then(([error]) => Promise.reject(error));
+  let fail;
   try {
-    return await Promise.race([work((cleanup) => cleanups.unshift(cleanup)), thrown]);
+    return await new Promise((resolve, reject) => {
+      fail = reject;
+      process.on("uncaughtException", fail);
+      work((cleanup) => cleanups.unshift(cleanup)).then(resolve, reject);
+    });
   } finally {
-    over.abort();
     for (const cleanup of cleanups) await cleanup();
+    process.off("uncaughtException", fail);
   }
 }

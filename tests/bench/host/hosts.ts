@@ -16,7 +16,11 @@ import { cpuSecondsFor, quiet, residentMegabytes } from "./usage.ts";
 const REPLY = tokensOf(markdown(7900));
 const FRAME_COMMANDS = 100;
 
-const attachMany = (thread, count) => Promise.all(Array.from({ length: count }, () => thread.attach()));
+async function attachMany(thread, count) {
+  const peers = [];
+  while (peers.length < count) peers.push(...(await Promise.all(Array.from({ length: 20 }, () => thread.attach()))));
+  return peers;
+}
 
 /** Each takes a new thread of that many messages, and the host's process id. */
 const THREAD_SCENES = [
