@@ -7,7 +7,7 @@
 import { type Fields, fieldsOf, isFields, listOf, stringOf } from "./fields.ts";
 import { memoized } from "./memoized.ts";
 import type { Message, Part, UserMessage } from "./message.ts";
-import type { Dispatch, InputRequest, RunState, RunStatus, RunsState } from "./run.ts";
+import type { Dispatch, InputRequest, Question, RunState, RunStatus, RunsState } from "./run.ts";
 import { MAIN_NS, type MessageWindow, type WindowMessage, type WindowRequest } from "./thread.ts";
 
 export const HARNESS_PROTOCOL = "harness-sdk";
@@ -60,9 +60,27 @@ const readMessage = memoized((fields: Fields): Message | undefined => {
   };
 });
 
-const readRequest = memoized((fields: Fields) =>
-  typeof fields.id === "string" ? (withoutNulls(fields) as InputRequest) : undefined,
-);
+const readQuestion = ({ question, header, why, fallback, multiple, options }: Fields): Question => ({
+  question: stringOf(question) ?? "",
+  header: stringOf(header),
+  why: stringOf(why),
+  fallback: stringOf(fallback),
+  multiple: multiple === true,
+  options: listOf(options, ({ label, detail, recommended }) =>
+    typeof label === "string" ? { label, detail: stringOf(detail), recommended: recommended === true } : undefined,
+  ),
+});
+
+const readRequest = memoized((fields: Fields) => {
+  if (typeof fields.id !== "string") return undefined;
+  const { toolName, detail, ...request } = fields;
+  return withoutNulls({
+    ...request,
+    toolName: stringOf(toolName) ?? null,
+    detail: stringOf(detail) ?? null,
+    ...(fields.type === "questions" && { questions: listOf(fields.questions, readQuestion) }),
+  }) as InputRequest;
+});
 
 const readDispatch = (fields: Fields) =>
   ({ ...withoutNulls(fields), messages: listOf(fields.messages, readQueued) }) as unknown as Dispatch;

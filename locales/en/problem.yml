@@ -35,12 +35,12 @@ agent_warning: The agent reported a problem.
 attachment_unsupported: This connection or model cannot take this kind of file. Remove it, or choose another model.
 empty_message: The message is empty. Write something, or remove it.
 message_too_large: The message is longer than 200,000 characters. Shorten it, or attach it as a file.
-attachment_too_large: A message can carry 5 MB of attachments in all. Remove one, or attach something smaller.
+attachment_too_large: A message can carry 5 MiB of attachments in all. Remove one, or attach something smaller.
 too_many_attachments: A message can carry 20 attachments. Remove one first.
 folder_missing: Choose the folder that the agent will work in.
 file_gone: This file is no longer here. Open its message again, or attach it anew.
 outbox_full: The outbox holds 10,000 messages and is full. Send or remove some first.
-bad_import: This file cannot be imported. Choose a JSON file that Sidewire exported, of at most 256 MB.
+bad_import: This file cannot be imported. Choose a JSON file that Sidewire exported, of at most 256 MiB.
 import_read_only: This imported thread can be read and searched. To continue it, add a model connection and import it again.
 page_restricted: The browser does not let extensions read this page. Copy what you need and paste it instead.
 page_permission: Sidewire has no access to this page yet. Allow this site, or use the right-click menu on it.

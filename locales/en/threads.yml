@@ -20,5 +20,5 @@ deleteHint: “{title}” will be deleted, also from a server that can delete th
 exportMarkdown: Export as Markdown
 exportJson: Export as JSON
 import: Import
-importTooLarge: The file is larger than 256 MB.
+importTooLarge: The file is larger than 256 MiB.
 showMore: Show {count} more

@@ -75,7 +75,7 @@ test("attachments past their size or number are refused, and a message at every 
   await attach(textFile("large.txt", LIMITS.attachmentBytes - LIMITS.attachments + 1));
   await expect(chipsOf(panel)).toHaveCount(1);
   await attach(textFile("too-much.txt", LIMITS.attachments));
-  await expect(alertOf(panel)).toContainText("5 MB");
+  await expect(alertOf(panel)).toContainText("5 MiB");
   await attach(Array.from({ length: LIMITS.attachments }, (_, index) => textFile(`${index}.txt`, 1)));
   await expect(alertOf(panel)).toContainText("20 attachments");
   await expect(chipsOf(panel)).toHaveCount(LIMITS.attachments);

@@ -110,7 +110,7 @@ class ModelAgent implements Agent {
         turn,
         specs.length > 0 && !tools ? [...prompt.notices, { code: "tools-unsupported" }] : prompt.notices,
       );
-      return readStream(response.stream, turn);
+      return readStream(response.stream, turn, model.conceal);
     }
   }
 

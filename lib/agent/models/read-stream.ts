@@ -12,7 +12,11 @@ export type Answer = {
 };
 
 /** Writes one response of the model into the reply. One that does not reach its end is a `ProblemError`. */
-export async function readStream(stream: ReadableStream<LanguageModelV4StreamPart>, turn: Turn): Promise<Answer> {
+export async function readStream(
+  stream: ReadableStream<LanguageModelV4StreamPart>,
+  turn: Turn,
+  conceal = (words: string) => words,
+): Promise<Answer> {
   const tags = new ThinkTags();
   const calls: LanguageModelV4ToolCall[] = [];
   const firstPart = turn.reply().parts.length;
@@ -45,7 +49,7 @@ export async function readStream(stream: ReadableStream<LanguageModelV4StreamPar
           calls.push(part);
           break;
         case "error":
-          throw failureOf(part.error);
+          throw failureOf(part.error, conceal);
         case "finish": {
           const { unified, raw } = part.finishReason;
           if (unified === "content-filter") throw new ProblemError("model-error", raw);
@@ -63,10 +67,11 @@ export async function readStream(stream: ReadableStream<LanguageModelV4StreamPar
 }
 
 /** The SDK raises this one itself, for a stream that ends early; any other holds the server's words. */
-function failureOf(error: unknown): ProblemError {
+function failureOf(error: unknown, conceal: (words: string) => string): ProblemError {
   const cutShort = error instanceof Error && /^AI_(InvalidResponseData|JSONParse)Error$/.test(error.name);
   if (cutShort) return new ProblemError("interrupted");
-  return new ProblemError("model-error", wordsOf((error as { value?: unknown } | undefined)?.value) ?? wordsOf(error));
+  const words = wordsOf((error as { value?: unknown } | undefined)?.value) ?? wordsOf(error);
+  return new ProblemError("model-error", words && conceal(words));
 }
 
 function rethought(reply: Message, firstPart: number): Message {

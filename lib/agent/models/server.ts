@@ -47,13 +47,15 @@ const Listing = z.object({
     .nullable(),
 });
 
+/** An error is shown and stored, and some servers quote the key in it. */
+const withoutKey = (words: string, token: string) =>
+  token.length < SECRET_CHARS ? words : words.replaceAll(token, "[token]");
+
 export function endpointOf({ address, token = "", fetch: send = fetch }: ModelServer): Endpoint {
   const guarded: typeof fetch = async (url, init) => {
     // A redirect could take the key and the conversation to another server.
     const response = await send(url, { ...init, redirect: "manual", credentials: "omit" });
-    if (response.status < 400 || token.length < SECRET_CHARS) return response;
-    // A refusal is shown and stored, and some servers quote the key in it.
-    return new Response((await response.text()).replaceAll(token, "[token]"), response);
+    return response.status < 400 ? response : new Response(withoutKey(await response.text(), token), response);
   };
   return { address, token, fetch: guarded };
 }
@@ -72,9 +74,10 @@ export function serverModels(server: ModelServer, runtime: Runtime = systemRunti
   async function open(id: string | undefined): Promise<Model> {
     const name = id ?? (await list())[0]?.id;
     if (name === undefined) throw new ProblemError("model-missing");
-    return server.kind === "ollama"
+    const model = await (server.kind === "ollama"
       ? ollamaModel(endpoint, name)
-      : compatibleModel(server.kind, endpoint, name, runtime);
+      : compatibleModel(server.kind, endpoint, name, runtime));
+    return { ...model, conceal: (words) => withoutKey(words, endpoint.token) };
   }
 
   const opened = new Map<string | undefined, Promise<Model>>();

@@ -11,6 +11,8 @@ export type ModelTraits = {
 export type Model = ModelTraits & {
   /** `promptTokens` is an estimate, for a server whose context is sized for each request. */
   stream(options: LanguageModelV4CallOptions, promptTokens: number): ReturnType<LanguageModelV4["doStream"]>;
+  /** Takes its server's key out of an error that the stream reports. */
+  conceal?(words: string): string;
 };
 
 /** The models of one server. Both methods fail with a `ProblemError` that names the cause. */

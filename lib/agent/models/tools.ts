@@ -6,8 +6,6 @@ import type { ApprovalResponse, InputRequest, ToolCallResponse } from "../../mod
 import type { Turn } from "../agent.ts";
 import { closeText } from "../thread/reply.ts";
 
-const MAX_DETAIL_CHARS = 500;
-
 export type ToolContext = { readonly threadId: string; readonly toolCallId: string; readonly signal: AbortSignal };
 
 /** Something that the model can call. Its input is checked against the schema first. */
@@ -94,7 +92,7 @@ export class Toolbox {
     const { tool, value } = checked;
     const asks = typeof tool.needsApproval === "function" ? tool.needsApproval(value) : tool.needsApproval;
     if (tool.execute && !asks) return { part };
-    const detail = tool.describe?.(value) ?? JSON.stringify(input).slice(0, MAX_DETAIL_CHARS);
+    const detail = tool.describe?.(value) ?? JSON.stringify(input);
     const request = { id: this.#runtime.uuid(), toolCallId: id, toolName, detail };
     if (!tool.execute) return { part, request: { ...request, type: "tool-call" } };
     return {

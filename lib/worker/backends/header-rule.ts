@@ -25,7 +25,10 @@ async function sweep(): Promise<void> {
 }
 
 async function addSessionRule({ url, type, set = {} }: HeaderRule): Promise<() => void> {
-  swept ??= sweep();
+  swept ??= sweep().catch((error) => {
+    swept = undefined;
+    throw error;
+  });
   await swept;
   const id = ++lastRuleId;
   const sets = Object.entries(set).map(([header, value]) => ({ header, operation: "set" as const, value }));

@@ -5,8 +5,6 @@ import { openRequests, withCall } from "../../model/run.ts";
 import type { Activity, ThreadKey, ThreadState } from "../../model/thread.ts";
 import type { Need, OutboxItem } from "../../model/view.ts";
 
-const DETAIL_CHARS = 500;
-
 /** A need's id is also its notification's, and all that a click on that brings back to a new worker. */
 const needId = (thread: ThreadKey, ...event: (string | number)[]) => JSON.stringify([thread, ...event]);
 
@@ -32,7 +30,7 @@ export function runNeeds(thread: ThreadKey, state: ThreadState, messages: readon
     thread,
     kind: "request",
     runId,
-    request: withCall(request, messages, (input) => JSON.stringify(input).slice(0, DETAIL_CHARS)),
+    request: withCall(request, messages, (input) => JSON.stringify(input)),
   }));
 }
 

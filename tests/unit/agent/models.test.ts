@@ -204,6 +204,13 @@ describe("tools", () => {
     expect([ran, sent().at(-1).content]).toEqual([expected, told]);
   });
 
+  it("shows the whole of a call that it asks approval for", async () => {
+    const { calls, ask } = await withTool({ needsApproval: true });
+    const input = { a: 1, command: `${" ".repeat(2000)}; the part that matters` };
+    calls(input);
+    expect((await ask("a")).run.inputRequests[0].detail).toBe(JSON.stringify(input));
+  });
+
   it("takes the output of a tool without execute from a client", async () => {
     const { calls, ask, sent, answer } = await withTool({ execute: undefined });
     calls({ a: 1 });
@@ -281,6 +288,13 @@ describe("probing", () => {
     const probe = probeServer({ kind: "openai", address: "http://127.0.0.1", token: "sk-secret-1", fetch });
     await expect(probe).rejects.toThrow("token-refused: Wrong key: [token]");
   });
+});
+
+it("never repeats a key that a stream's error quotes", async () => {
+  const fetch = async () => new Response('data: {"error":{"message":"No credit on sk-secret-1"}}\n\n');
+  const models = serverModels({ kind: "openai", address: "http://127.0.0.1", token: "sk-secret-1", model: "m", fetch });
+  const { ask } = await openThread(modelAgent({ models }), { runtime: new FakeRuntime() });
+  expect((await ask("a")).run.error.message).toBe("No credit on [token]");
 });
 
 it("the demo says that it is scripted, calls a tool and asks for an approval", async () => {
