@@ -1,4 +1,7 @@
-import { ThreadPrimitiveMessages } from "@assistant-ui/core/react";
+import {
+  ThreadPrimitiveUnstable_MessageById as MessageById,
+  unstable_useThreadMessageIds,
+} from "@assistant-ui/core/react";
 import { useEffect, useState } from "react";
 import { type Message as ThreadMessage, textOf } from "../../lib/model/message.ts";
 import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
@@ -9,7 +12,7 @@ const MESSAGE_PX = 50;
 const CHARACTER_SQUARE_PX = 140;
 const MAX_COLUMN_PX = 736;
 
-const renderMessage = () => <Message />;
+const COMPONENTS = { Message };
 
 /** How many of the messages are sure to lie above the screen while the last is at its foot. */
 function countAbove(messages: readonly ThreadMessage[]): number {
@@ -25,6 +28,7 @@ function countAbove(messages: readonly ThreadMessage[]): number {
 export function Messages() {
   const { link } = useOpenThread();
   const [whole, setWhole] = useState(() => document.hidden || link.target.get() !== undefined);
+  const ids = unstable_useThreadMessageIds();
   const hasMessages = useThread((view) => view.messages.length > 0);
   useEffect(() => {
     if (!hasMessages) return;
@@ -33,9 +37,6 @@ export function Messages() {
   }, [hasMessages]);
 
   const above = whole ? 0 : countAbove(link.view.get().messages);
-  return (
-    <ThreadPrimitiveMessages>
-      {above > 0 ? ({ message }) => message.index >= above && <Message /> : renderMessage}
-    </ThreadPrimitiveMessages>
-  );
+  // Bound by index, every message would render again each time that the window slides.
+  return ids.slice(above).map((id) => <MessageById key={id} messageId={id} components={COMPONENTS} />);
 }
