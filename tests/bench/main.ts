@@ -1,4 +1,4 @@
-/** `npm run bench -- [suite[:column filter]]...`, such as `panel:hub` or `all`. It measures the last `npm run build`. */
+/** `npm run bench -- [suite[:column filter]]...`, such as `panel:hub` or `all`. */
 import { cpus, totalmem } from "node:os";
 
 const SUITES = {
@@ -9,7 +9,7 @@ const SUITES = {
   search: () => import("./search/search.ts"),
   idle: () => import("./panel/idle.ts"),
 };
-const DEFAULT = ["panel", "host"];
+const DEFAULT = ["panel:floor| 4$|20,000", "host"];
 
 const asked = process.argv.slice(2).flatMap((name) => (name === "all" ? Object.keys(SUITES) : name));
 const runs = (asked.length > 0 ? asked : DEFAULT).map((name) => name.split(":"));
