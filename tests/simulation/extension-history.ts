@@ -87,7 +87,10 @@ async function finishUp(world, user, observer) {
       const { waiting = [], isRunning } = observer.hostThreadOf(page.key) ?? {};
       // A run that failed over its storage is still stored as running.
       const waits = waiting.length > 0 || isRunning;
-      if (waits && (status === "stopped" || status === "error")) void user.stopOrContinue(page);
+      // A hub lets go of a steer that a stop has parked only for a new message, so the panel offers no Continue.
+      if (waits && status === "stopped" && !capabilities.includes("continue") && !capabilities.includes("resume")) {
+        user.send(page);
+      } else if (waits && (status === "stopped" || status === "error")) void user.stopOrContinue(page);
       else if (waits && capabilities.includes("resume")) {
         void user.attempt(page, page.app.call("thread/resume", { key: page.key }));
       }

@@ -19,7 +19,7 @@ export class User {
     const { world } = this.#scene;
     const page = world.pick(this.pages) ?? this.open();
     const roll = world.random();
-    if (roll < 0.5) this.#send(page);
+    if (roll < 0.5) this.send(page);
     else if (roll < 0.72) this.#useOutbox(page);
     else if (roll < 0.8) this.stopOrContinue(page);
     else if (roll < 0.9 && this.pages.length < MAX_PAGES) this.open();
@@ -77,7 +77,7 @@ export class User {
     });
   }
 
-  #send(page) {
+  send(page) {
     const { world, host } = this.#scene;
     const { draft } = page;
     if (host.setup && !draft.state.get().setup.folder) void this.attempt(page, draft.choose(host.setup));
@@ -88,7 +88,7 @@ export class User {
   #useOutbox(page) {
     const { world } = this.#scene;
     const item = world.pick(page.app.get().outbox);
-    if (!item) return this.#send(page);
+    if (!item) return this.send(page);
     const verbs = item.state === "held" ? ["release", "release", "edit", "remove"] : ["hold", "hold", "edit", "remove"];
     void this.change(page, world.pick(verbs), item);
   }
