@@ -30,7 +30,12 @@ export async function createSession(
       draft.stamp(id, survey && { method: "thread/start", params: [survey] });
     });
 
+  let created: string | undefined;
   for (let failures = 0; !signal.aborted; ) {
+    const creation = creationIn(outbox);
+    // The link before this one may have had the write that settles it under way.
+    if (!creation && created) return created;
+    created = creation && hubMetaOf(creation).created;
     const entry = isWanted();
     if (!entry) {
       await anyChange([outbox, hub.link], signal);
@@ -39,10 +44,10 @@ export async function createSession(
     try {
       const setup = entry.command.params[0] as ThreadSetup;
       const earlier = entry.stamp?.wire.method === "thread/start" ? (entry.stamp.wire.params[0] as Survey) : undefined;
-      const ref =
-        hubMetaOf(entry).created ?? (await creator.create(setup, earlier, (survey) => restamp(entry.id, {}, survey)));
+      const ref = created ?? (await creator.create(setup, earlier, (survey) => restamp(entry.id, {}, survey)));
       await restamp(entry.id, { created: ref });
       await adopt(ref);
+      signal.throwIfAborted();
       await outbox.settle(entry.id);
       return ref;
     } catch (error) {

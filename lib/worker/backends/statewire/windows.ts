@@ -11,7 +11,12 @@ import type { Hello } from "../../../statewire/wire/packet.ts";
 
 const MAX_REQUESTS = 16;
 
-type Wanted = { request: WindowRequest; refused: boolean; readonly content: Cell<MessageWindow | undefined> };
+type Wanted = {
+  request: WindowRequest;
+  refused: boolean;
+  readonly open: AbortSignal;
+  readonly content: Cell<MessageWindow | undefined>;
+};
 
 /** With only the keys that a host takes, as it repeats them. */
 const exactly = ({ ns, at, before, after = 0 }: WindowRequest): WindowRequest =>
@@ -39,7 +44,12 @@ export class Windows {
   }
 
   open(request: WindowRequest, signal: AbortSignal): WindowLink {
-    const wanted: Wanted = { request, refused: false, content: new Cell<MessageWindow | undefined>(undefined) };
+    const wanted: Wanted = {
+      request,
+      refused: false,
+      open: signal,
+      content: new Cell<MessageWindow | undefined>(undefined),
+    };
     const move = (request: WindowRequest) => {
       if (signal.aborted) return;
       this.#wanted.add(Object.assign(wanted, { request, refused: false }));
@@ -56,10 +66,13 @@ export class Windows {
     return [...this.#wanted].some(({ content }) => content.get()?.messages.some((message) => message.id === id));
   }
 
-  /** Resolves once the host has answered the oldest open window, if there is one. */
+  /** Resolves once the host has answered the oldest window that stays open, if there is one. */
   async answered(signal: AbortSignal): Promise<void> {
-    const [oldest] = this.#wanted;
-    if (oldest) await filled(oldest.content, signal);
+    for (const { content, open } of this.#wanted) {
+      if (!content.get()) await anyChange([content], AbortSignal.any([signal, open]));
+      if (content.get()) return;
+      signal.throwIfAborted();
+    }
   }
 
   /** Follows the session's latest packet. */
