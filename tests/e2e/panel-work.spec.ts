@@ -118,6 +118,20 @@ test("a session is given a goal, compacted, forked, shut down and cleared", asyn
   await expect(panel.replies).toHaveCount(0);
 });
 
+test("rename and delete reach the hub", async ({ hub, panel }) => {
+  const sent = (method) => hub.requests.findLast((request) => request.method === method)?.params;
+  await converse(panel, "first");
+  const [{ ref }] = hub.sessions;
+  await choose(panel.button("More"), "Rename");
+  await panel.page.getByLabel("Title").fill("Mine");
+  await panel.page.keyboard.press("Enter");
+  await expect.poll(() => sent("evener/thread/name/set")).toEqual({ ref, name: "Mine" });
+  await choose(panel.button("More"), "Delete");
+  await panel.button("Delete").click();
+  await expect.poll(() => sent("evener/session/delete")).toEqual({ ref });
+  await expect(panel.replies).toHaveCount(0);
+});
+
 test("a dead agent and a rotated token are each named once, and mended in the panel", async ({ hub, panel }) => {
   const { page } = panel;
   const causes = panel.status.locator(".status-problem");
