@@ -62,7 +62,7 @@ export type Dialect = {
   /** Whether a refusal with this cause also rules out every earlier attempt with the same id. */
   isRefusalFinal(cause: string | undefined): boolean;
   /** The params of `thread/fork` that name a user's message. */
-  forkPoint(item: Item): object;
+  forkPoint(rpc: Rpc, thread: Thread, item: Item): Promise<object>;
   /** What `thread/model/set` takes besides the model. */
   modelFence?(thread: { instanceId: string; bootGeneration?: string }, mutationId: string): object;
   activity(rpc: Rpc, ref: string): Promise<Activity>;

@@ -64,7 +64,8 @@ export function threadActions({ hub, attached, resume, edited }: ActionParts): P
       const place = beforeMessageId && findMessage(timelineOf(snapshot, session.waiting), beforeMessageId);
       const source = place ? place.passage.source : undefined;
       if (beforeMessageId && source?.type !== "userMessage") throw new ProblemError("unsupported");
-      const params = source ? { ...dialect.forkPoint(source), deferInput: true } : { aside: true };
+      const point = source && (await dialect.forkPoint(hub, snapshot.thread, source));
+      const params = point ? { ...point, deferInput: true } : { aside: true };
       const fork = await hub.request<{ thread: Thread; originalInput?: string }>(
         "thread/fork",
         { ref, ...params },

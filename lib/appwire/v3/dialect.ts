@@ -1,7 +1,8 @@
 /** All that is particular to v3. To drop it, delete this folder and its row in `versions.ts`. */
 import type { Activity, Dialect } from "../dialect.ts";
-import { successOf } from "../http.ts";
 import type { WireDelegate, WireJob } from "../wire.ts";
+import { deleteSession, search } from "./routes.ts";
+import { savedItem } from "./saved-item.ts";
 import { TurnTranscript } from "./transcript.ts";
 
 type Node = { readonly entries?: readonly { job?: WireJob; delegate?: WireDelegate & { child?: Node } }[] | null };
@@ -25,14 +26,16 @@ export const v3: Dialect = {
   mayBeAsking: () => true,
   knowsMutations: () => true,
   isRefusalFinal: () => true,
-  forkPoint: (item) => ({ sourceTurnId: String(item.transcriptEntryIndex) }),
+  async forkPoint(rpc, thread, item) {
+    const { transcriptEntryIndex } = await savedItem(rpc, thread, item);
+    return { sourceTurnId: String(transcriptEntryIndex) };
+  },
   activity: async (rpc, ref) =>
     flatten((await rpc.request<{ data?: { root?: Node } }>("evener/jobs/list", { ref })).data?.root),
   async jobOutput(rpc, job, maxBytes) {
     const { data } = await rpc.request<{ data: Tail }>("evener/jobs/output", { ...job, maxBytes });
     return { text: data.tail ?? "", earlier: data.hasEarlier ? "more" : data.retainedStart ? "pruned" : "none" };
   },
-  search: async ({ http }, query) => (await successOf(http(`/api/search?q=${encodeURIComponent(query)}`))).json(),
-  delete: async ({ http }, ref) =>
-    (await successOf(http(`/api/sessions/${encodeURIComponent(ref)}/delete`, { json: {} }))).json(),
+  search,
+  delete: deleteSession,
 };

@@ -45,7 +45,7 @@ export const v7: Dialect = {
   mayBeAsking: ({ evener }) => evener.askPending === true,
   knowsMutations: ({ evener }) => evener.mutationStateAuthoritative === true,
   isRefusalFinal: (cause) => cause === "journaledRejection",
-  forkPoint: (item) => ({ sourceItemKey: item.transcriptKey }),
+  forkPoint: async (_rpc, _thread, item) => ({ sourceItemKey: item.transcriptKey }),
   async activity(rpc, ref) {
     const [jobs, delegates] = await Promise.all([listAll(rpc, ref, "jobs"), listAll(rpc, ref, "delegates")]);
     return { jobs, delegates };

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { foldFields } from "../../../lib/appwire/driver/fields.ts";
 import { Waiting } from "../../../lib/appwire/driver/waiting.ts";
 import { openQuestions } from "../../../lib/appwire/thread/questions.ts";
+import { v3 } from "../../../lib/appwire/v3/dialect.ts";
 import { TurnTranscript } from "../../../lib/appwire/v3/transcript.ts";
 import { hasFixtures, readFixtureLines } from "../../support/shared.ts";
 
@@ -79,5 +80,53 @@ describe.skipIf(!hasFixtures)("recorded v3 traffic", () => {
     const open = [];
     replay("question-and-approval", ({ turns }) => open.push(openQuestions(turns) !== undefined));
     expect(open.filter((isOpen, index) => isOpen !== open[index - 1])).toEqual([false, true, false]);
+  });
+});
+
+describe("a fork point", () => {
+  const said = (id, index) => ({
+    type: "userMessage",
+    text: "go on",
+    clientMutationId: id,
+    transcriptEntryIndex: index,
+  });
+
+  /** A hub whose copy of the session has two pages. */
+  function forkPoint(status, item) {
+    const calls = [];
+    const pages = {
+      undefined: { data: [{ items: [said("later", 12)] }, {}], nextCursor: "10" },
+      10: { data: [{ items: [said("earlier", 2)] }, { items: [said("meant", 9)] }] },
+    };
+    const rpc = {
+      async request(method, { ref, cursor }) {
+        calls.push(`${method} ${ref}`);
+        return method === "thread/fork" ? { thread: { evener: { ref: "copy" } } } : pages[cursor];
+      },
+      http: async (path) => calls.push(path) && Response.json({}),
+    };
+    return { calls, point: v3.forkPoint(rpc, { status: { type: status }, evener: { ref: "own" } }, item) };
+  }
+
+  test("of a saved session is the message's own place", async () => {
+    const { calls, point } = forkPoint("notLoaded", said("meant", 9));
+    expect([await point, calls]).toEqual([{ sourceTurnId: "9" }, []]);
+  });
+
+  test("of a running session is its place in a copy, which is then deleted", async () => {
+    const { calls, point } = forkPoint("awaiting", said("meant", 2));
+    expect(await point).toEqual({ sourceTurnId: "9" });
+    expect(calls).toEqual([
+      "thread/fork own",
+      "thread/turns/list copy",
+      "thread/turns/list copy",
+      "/api/sessions/copy/delete",
+    ]);
+  });
+
+  test("is refused for a message that the copy lacks, and the copy still goes", async () => {
+    const { calls, point } = forkPoint("active", said("unsaved", 2));
+    await expect(point).rejects.toThrow("refused");
+    expect(calls.at(-1)).toBe("/api/sessions/copy/delete");
   });
 });
