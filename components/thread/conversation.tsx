@@ -13,13 +13,14 @@ import { Scroller } from "./scroller.ts";
 import { Setup } from "./setup.tsx";
 
 function Empty() {
-  const state = useThread(({ messages, runs, outbox, fresh, loading, link }) => {
+  const state = useThread(({ messages, runs, outbox, fresh, unmade, loading, link }) => {
+    if (unmade) return "setup";
     if (messages.length + runs.length + outbox.length > 0) return undefined;
-    if (fresh) return "fresh";
+    if (fresh) return "setup";
     if ("problem" in link) return "notCached";
     return loading ? "loading" : "empty";
   });
-  if (state === "fresh") return <Setup />;
+  if (state === "setup") return <Setup />;
   return (
     state && (
       <p className="log-empty muted" data-state={state}>

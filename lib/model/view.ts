@@ -129,6 +129,8 @@ export type ThreadView = ThreadState &
     readonly link: LinkState;
     /** Nothing has been sent to it yet, so its setup can still be chosen. */
     readonly fresh: boolean;
+    /** Its host refused to make it. The next release or send tries again, with the draft's setup as it is then. */
+    readonly unmade?: boolean;
     readonly archived?: boolean;
     /** The window that was asked for has not come from the host yet; what is shown is from the cache. */
     readonly loading: boolean;

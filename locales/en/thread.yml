@@ -27,6 +27,7 @@ file: File
 download: Download
 run:
   ready: Ready
+  asleep: Asleep until you send
   running: Running
   stopping: Stopping
   waiting: Waiting for you
@@ -44,6 +45,8 @@ shortened: Start only
 continue: Continue
 greeting: What are we working on?
 greetingHint: Ask anything, or use + to add the page you are on.
+unmade: The thread could not be started
+unmadeHint: Correct what is wrong here, then release your message.
 connection: Connection
 folder: Folder
 folderHint: Where the agent works

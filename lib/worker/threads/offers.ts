@@ -15,7 +15,7 @@ import { draftAfterSend } from "../../store/acceptance.ts";
 import type { StoredThreadRow } from "../../store/schema.ts";
 import { withLink } from "./attach.ts";
 import { checkSupported, keepInDraft } from "./drafting.ts";
-import { checkText } from "./entries.ts";
+import { checkText, releaseEntry } from "./entries.ts";
 import { titleFor } from "./rows.ts";
 import type { Thread } from "./thread.ts";
 
@@ -45,6 +45,12 @@ function firstRow(thread: Thread, message: UserMessage | undefined): StoredThrea
   return { key: thread.key, localTitle: titleFor(message), archived: false, updatedAt, project, opened: true };
 }
 
+/** Gives a creation that was refused the setup that the user has corrected since. */
+async function correctCreation({ refusedCreation, outbox, draft }: Thread): Promise<void> {
+  const { setup } = draft.get();
+  if (refusedCreation && setup) await outbox.update(refusedCreation.id, () => ({ command: { params: [setup] } }));
+}
+
 async function accept(thread: Thread, intent: Intent, { offerId, instanceId, fromDraft }: Offer): Promise<void> {
   const { env, rows } = thread.home;
   if (!thread.server) throw new ProblemError("no-connection");
@@ -52,6 +58,7 @@ async function accept(thread: Thread, intent: Intent, { offerId, instanceId, fro
   const message = messageOf(intent);
   if (message) checkMessage(thread, message);
   const row = thread.fresh ? firstRow(thread, message) : undefined;
+  await correctCreation(thread);
 
   const ts = env.runtime.now();
   const localMeta: IntentMeta = { instanceId };
@@ -114,6 +121,14 @@ export async function takeBack(thread: Thread, messageId: string, terms: Offer):
     return store.drafts.write(thread.key, { text: isThere ? text : [text, taken].filter(Boolean).join("\n\n") });
   });
   await offer(thread, { method: "run/dequeue", params: [{ runId: run?.runId, messageId }] }, terms);
+}
+
+export function releaseMessage(thread: Thread, id: string): Promise<void> {
+  return thread.inOrder.run(async () => {
+    await correctCreation(thread);
+    await releaseEntry(thread.outbox, id);
+    thread.tether.retry();
+  });
 }
 
 /** A thread that is not on its host yet becomes a new one again when its last message goes. */

@@ -5,6 +5,7 @@ import { isCreation } from "../../model/intent.ts";
 import { parseThreadKey, type ThreadKey, type ThreadState } from "../../model/thread.ts";
 import type { OutboxItem } from "../../model/view.ts";
 import { Cell } from "../../model/watchable.ts";
+import type { OutboxEntry } from "../../outbox/entry.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import type { StoredDraft, StoredThreadRow } from "../../store/schema.ts";
 import { isListed, titleOf } from "../../store/thread-row.ts";
@@ -69,6 +70,13 @@ export class Thread {
 
   get onHost(): boolean {
     return this.attachable && !this.outbox.entries.some(isCreation);
+  }
+
+  /** Its creation, from when its host refuses that until the user tries again. */
+  get refusedCreation(): OutboxEntry | undefined {
+    const { entries } = this.outbox;
+    const [first] = entries;
+    return first && isCreation(first) && entries.every(({ state }) => state === "held") ? first : undefined;
   }
 
   /** It needs its link even with no view. */

@@ -8,9 +8,8 @@ import { queryOf, searchServer } from "../connections/queries.ts";
 import type { Core } from "../core.ts";
 import type { Inbox } from "../inbox.ts";
 import { act, archiveThread, deleteThread, forkThread, renameThread } from "../threads/actions.ts";
-import { editEntry, holdEntry, readEntry, releaseEntry } from "../threads/entries.ts";
-import { removeMessage } from "../threads/offers.ts";
-import type { Thread } from "../threads/thread.ts";
+import { editEntry, holdEntry, readEntry } from "../threads/entries.ts";
+import { releaseMessage, removeMessage } from "../threads/offers.ts";
 import { transferCommands } from "../transfer/commands.ts";
 import type { Handlers } from "./serve.ts";
 
@@ -21,11 +20,6 @@ export function appCommands(core: Core, inbox: Inbox, startPairing: StartPairing
     <Name extends keyof ThreadActions>(name: Name) =>
     ({ key, ...params }: { key: ThreadKey }) =>
       threads.use(key, (thread) => act(thread, name, params as never)) as Promise<ReturnType<ThreadActions[Name]>>;
-
-  const release = async (thread: Thread, id: string) => {
-    await releaseEntry(thread.outbox, id);
-    thread.tether.retry();
-  };
 
   return {
     "connection/test": async (input) => ({ models: (await probe(env, connections, input)).models }),
@@ -56,7 +50,7 @@ export function appCommands(core: Core, inbox: Inbox, startPairing: StartPairing
 
     "outbox/read": ({ thread, id }) => threads.use(thread, ({ outbox }) => ({ text: readEntry(outbox, id) })),
     "outbox/hold": ({ thread, id }) => threads.use(thread, ({ outbox }) => holdEntry(outbox, id)),
-    "outbox/release": ({ thread, id }) => threads.use(thread, (thread) => release(thread, id)),
+    "outbox/release": ({ thread, id }) => threads.use(thread, (thread) => releaseMessage(thread, id)),
     "outbox/edit": ({ thread, id, text }) => threads.use(thread, ({ outbox }) => editEntry(outbox, id, text)),
     "outbox/remove": ({ thread, id }) => threads.use(thread, (thread) => removeMessage(thread, id)),
 

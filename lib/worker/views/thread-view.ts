@@ -29,6 +29,7 @@ function documentOf(thread: Thread, window: ShownWindow): ThreadView {
     more,
     link: thread.link,
     fresh,
+    unmade: thread.refusedCreation && true,
     archived: thread.row?.archived,
     loading: window.loading && thread.attachable,
     outbox: thread.items,

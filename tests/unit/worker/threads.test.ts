@@ -135,6 +135,22 @@ test("a thread keeps its key when its host names it, even if the list shows it f
   expect(host.opened.at(-1).id).toBe("named");
 });
 
+test.each(["release", "send"])("a thread that its host refused takes a corrected setup on a %s", async (retry) => {
+  const { host, drivers, input } = bareHost();
+  const rig = await browser({ drivers });
+  const { app, key, panel } = await rig.connected(input);
+  await panel.call("draft/write", { by: "a", setup: { folder: "/typo" } });
+  await panel.send("one");
+  const [{ outbox }] = host.opened;
+  await Promise.all(outbox.entries.map(({ id }) => outbox.hold(id)));
+  await rig.eventually(() => panel.state.unmade);
+
+  await panel.call("draft/write", { by: "a", setup: { folder: "/src" } });
+  await (retry === "send" ? panel.send("two") : app.call("outbox/release", { thread: key, id: "one" }));
+  expect(outbox.entries[0].command).toEqual({ method: "thread/create", params: [{ folder: "/src" }] });
+  await rig.eventually(() => !panel.state.unmade);
+});
+
 test("an address that is one thread opens that thread, with the draft", async () => {
   const { host, drivers, input } = bareHost();
   const rig = await browser({ drivers });
