@@ -21,6 +21,7 @@ export function Composer() {
   const running = useThread((view) => view.status === "running");
   const live = useThread((view) => view.status === "running" || view.status === "input-required");
   const can = useThread((view) => view.capabilities);
+  const stoppable = running || can.includes("stop-waiting");
   const hasChips = useThread((view) => view.draft.attachments.length > 0);
   const hasText = useWatch(draft.state, ({ text }) => /\S/.test(text));
   const written = hasText || hasChips;
@@ -47,7 +48,7 @@ export function Composer() {
     <Form
       className="composer"
       onSubmit={() => send("queue")}
-      onKeyDown={({ key, ctrlKey, metaKey }) => key === "." && (ctrlKey || metaKey) && running && stop()}
+      onKeyDown={({ key, ctrlKey, metaKey }) => key === "." && (ctrlKey || metaKey) && stoppable && stop()}
     >
       <Chips />
       <ComposerInput placeholder={t(live ? "composer.hintLive" : "composer.hint")} onSend={send} />
@@ -65,7 +66,7 @@ export function Composer() {
             {t("composer.interrupt")}
           </Button>
         )}
-        {running && (
+        {stoppable && (
           <IconButton
             once
             className="round stop"

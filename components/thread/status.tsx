@@ -3,7 +3,8 @@ import { useComposerResume } from "@assistant-ui/core/react";
 import { Play } from "lucide-react";
 import { t } from "#i18n";
 import { type Problem, problemOfRun } from "../../lib/model/problem.ts";
-import { openRequests, type RunState } from "../../lib/model/run.ts";
+import { openRequests } from "../../lib/model/run.ts";
+import type { ThreadState } from "../../lib/model/thread.ts";
 import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
 import { focusComposer } from "../panel/commands.tsx";
 import { showDialog } from "../panel/dialogs.tsx";
@@ -18,6 +19,7 @@ const EditConnection = onDemand(async () => (await import("../connections/edit-c
 
 const RUN_TONES = {
   ready: undefined,
+  asleep: "neutral",
   running: "info",
   stopping: "info",
   waiting: "warning",
@@ -32,8 +34,8 @@ const LINK_TONES = {
   stopped: "danger",
 } as const;
 
-function runStateOf(run: RunState | undefined): keyof typeof RUN_TONES {
-  if (!run) return "ready";
+function runStateOf({ runs: [run], capabilities }: ThreadState): keyof typeof RUN_TONES {
+  if (!run) return capabilities.includes("resume") ? "asleep" : "ready";
   if (run.stopping) return "stopping";
   return run.status === "input-required" || openRequests(run).length > 0 ? "waiting" : run.status;
 }
@@ -69,7 +71,7 @@ export function Status() {
   const linkState = useThread((view) => view.link);
   const notice = useThread((view) => view.notice);
   const error = useThread((view) => view.runs[0]?.error);
-  const run = useThread((view) => runStateOf(view.runs[0]));
+  const run = useThread(runStateOf);
   const can = useThread((view) => view.capabilities);
 
   const offline = "problem" in linkState;

@@ -18,6 +18,8 @@ export type Capability =
   | "send"
   | "steer"
   | "preempt"
+  /** The run can be stopped though it waits for the user. One that is running always can. */
+  | "stop-waiting"
   | "reorder"
   | "continue"
   | "edit"

@@ -100,10 +100,21 @@ test("a question is a form, and an approval outlasts a reload but not another's 
   await panel.button("Answer").click();
   const turn = await next;
   expect(turn.prompt).toBe('[answers]\n1. [Database] → "SQLite"');
+  await expect(panel.questions).toHaveText(["first", "Database: SQLite"]);
 
   turn.tool("write_file", { file_path: "/etc/hosts" }).escalate("/etc/hosts");
   await panel.page.reload();
   await expect(panel.button("Approve")).toBeVisible();
   turn.session.resolveEscalation([...turn.session.escalations.keys()][0], false);
   await expect(panel.button("Approve")).toBeHidden();
+});
+
+test("a turn is stopped while it waits for an approval", async ({ hub, panel }) => {
+  const turn = await begin(hub, panel);
+  turn.tool("write_file", { file_path: "/etc/hosts" }).escalate("/etc/hosts");
+  await expect(panel.button("Approve")).toBeVisible();
+  await panel.button("Stop").click();
+  await expect(panel.status).toContainText("Ready");
+  await expect(panel.button("Approve")).toBeHidden();
+  expect(hub.state.applied.at(-1).method).toBe("turn/interrupt");
 });

@@ -1,3 +1,4 @@
+import { invalid } from "../support/fake-hub/errors.ts";
 import { expect, openHubPanel, test } from "../support/hub-extension.ts";
 import { choose, converse, expectAccessible, logOf, startReply } from "../support/panel.ts";
 
@@ -13,6 +14,22 @@ test("a folder is completed, and a thread cannot start without one", async ({ hu
   await expectAccessible(panel.page);
   await panel.button("/home/user/other").click();
   await converse(panel, "hello");
+  expect(hub.sessions.map(({ data }) => data.cwd)).toEqual(["/home/user/other"]);
+});
+
+test("a folder that the hub refuses is corrected, and its message released", async ({ hub, panel }) => {
+  const folder = panel.page.getByLabel("Folder");
+  hub.refuse("thread/start", invalid("no such directory"));
+  await folder.fill("/home/user/typo");
+  await panel.send("hello");
+  await expect(panel.outbox).toContainText("no such directory");
+  await panel.page.reload();
+  await expect(folder).toHaveValue("/home/user/typo");
+  await expectAccessible(panel.page);
+  await folder.fill("/home/user/other");
+  await panel.button("Release").click();
+  await expect(panel.replies).toHaveText([/Reply to hello/]);
+  await expect(folder).toBeHidden();
   expect(hub.sessions.map(({ data }) => data.cwd)).toEqual(["/home/user/other"]);
 });
 
@@ -104,6 +121,7 @@ test("a session is given a goal, compacted, forked, shut down and cleared", asyn
   await expect(logOf(panel)).toContainText("Context summary");
   await confirm("Shut down");
   expect(data.live).toBe(false);
+  await expect(panel.status).toContainText("Asleep");
 
   await panel.button("Fork from here").last().dblclick();
   await expect(panel.composer).toHaveValue("second");
@@ -136,9 +154,12 @@ test("a dead agent and a rotated token are each named once, and mended in the pa
   const { page } = panel;
   const causes = panel.status.locator(".status-problem");
   const { session } = await startReply(panel, hub, "first");
-  await expect(panel.button("Stop")).toBeVisible();
+  session.turn.tool("shell", { command: "make" }, "Build");
+  const call = logOf(panel).locator("summary", { hasText: "Build" });
+  await expect(call).toContainText("Running");
   session.kill();
   await expect(causes).toHaveText([/no longer running/]);
+  await expect(call).toContainText("Not finished");
   await expect(panel.button("Continue")).toBeHidden();
 
   hub.rotate("cm90YXRlZA");

@@ -42,7 +42,7 @@ test("a real agent edits a file, asks, and is stopped from the panel", async ({ 
     await panel.button("Stop").click();
     await panel.button("Continue").click();
     await expect(panel.replies.last()).toContainText("Done.");
-    await expect(panel.questions).toHaveText([/Fix the notes/, /SQLite/, /essay/, /sum it up/]);
+    await expect(panel.questions).toHaveText([/Fix the notes/, "Database: SQLite", /essay/, /sum it up/]);
     await panel.page.screenshot({ path: info.outputPath("end.png") });
   } finally {
     await model.stop();

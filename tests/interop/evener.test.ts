@@ -1,5 +1,5 @@
 /** Against a running hub on this computer: docs/evener.md says how. It deletes the sessions that it makes. */
-import { readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import WebSocket from "ws";
@@ -234,6 +234,7 @@ describe.skipIf(!url || !token)("a real hub", () => {
       const next = model.next();
       await thread.answer({ answers: [{ kind: "options", labels: ["SQLite"] }] });
       expect((await next).prompt).toContain('[answers]\n1. [Database] → "SQLite"');
+      await expect.poll(() => asked(thread)).toEqual(["first", "Database: SQLite"]);
     });
 
     test("asks to leave its sandbox", async () => {
@@ -247,6 +248,15 @@ describe.skipIf(!url || !token)("a real hub", () => {
       await thread.answer({ decision: "approve" });
       await reaches(thread, "ready");
       expect(readFileSync(join(thread.folder, "made.txt"), "utf8")).toBe("made");
+    });
+
+    test("is stopped while it asks to leave its sandbox", async () => {
+      const thread = await newThread({ launchOverrides: { sandbox: "read-only" } });
+      call(await begin(thread), "write_file", { file_path: "made.txt", content: "made" });
+      await expect.poll(() => thread.state.capabilities).toContain("stop-waiting");
+      await thread.stop();
+      await reaches(thread, "ready");
+      expect([readdirSync(thread.folder), thread.state.notice]).toEqual([[], undefined]);
     });
 
     test("has tasks, a job's output and a delegate's transcript", async () => {
@@ -300,11 +310,33 @@ describe.skipIf(!url || !token)("a real hub", () => {
       await expect.poll(() => [text, fork.texts]).toEqual(["m0", ["look", "Done."]]);
     });
 
+    test.each(["shutdown", "compact"])("forks at a message that was sent after a %s", async (action) => {
+      const thread = await newThread();
+      const texts = Array.from({ length: 8 }, (_, index) => `m${index}`);
+      const exchange = async (text) => {
+        await thread.send(text);
+        await expect.poll(() => thread.texts.slice(-2)).toEqual([text, "Done."]);
+        await reaches(thread, "ready");
+      };
+      for (const text of texts) await exchange(text);
+      await thread.link.actions[action]({});
+      await expect.poll(() => thread.state.capabilities.includes("resume")).toBe(action === "shutdown");
+      await exchange("after");
+
+      const beforeMessageId = thread.messages.findLast(({ role }) => role === "user").id;
+      const { id, text } = await thread.link.actions.fork({ beforeMessageId });
+      const fork = await open({ id });
+      await expect.poll(() => [text, asked(fork)]).toEqual(["after", texts]);
+      const { data } = await request("thread/list", {});
+      expect(data.filter(({ cwd }) => cwd === thread.folder)).toHaveLength(2);
+    });
+
     test("shows a killed daemon as dead, and asks before running its turn again", async () => {
       const thread = await newThread();
       // The shell's parent is this session's own daemon.
       call(await begin(thread), "shell", { command: "kill -9 $PPID" });
       await expect.poll(() => thread.state.notice).toEqual({ code: "agent-dead" });
+      expect(tools(thread)).toMatchObject([{ state: "streaming" }]);
       const id = await thread.send("later");
       await expect.poll(() => thread.entries).toEqual(["resume-needed"]);
       await thread.outbox.release(id);

@@ -12,6 +12,8 @@ import { refresher } from "./refresher.ts";
 const PAGE_ROWS = 100;
 const REST_MS = 500;
 const RETRY_MS = 5000;
+/** A hub does not say which row changed, and a rename or a deletion brings none to the top. */
+const OLDER_ROWS_LAG_MS = 5 * 60_000;
 /** A hub's list can take a minute to learn a new name. */
 const NAME_LAG_MS = 90_000;
 
@@ -41,7 +43,7 @@ async function allThreads(hub: Hub): Promise<readonly Thread[]> {
   }
 }
 
-/** Reads the whole list once on each connection, and after that only its newest rows. */
+/** Reads the whole list on each connection. A change has the newest rows read at once, and the rest in a while. */
 export class HubList implements ThreadList {
   readonly threads = new Cell<{ rows: readonly ListedThread[] } | undefined>(undefined);
   readonly link: Watchable<LinkState>;
@@ -54,6 +56,7 @@ export class HubList implements ThreadList {
   readonly #names = new Map<string, { readonly title: string; readonly until: number }>();
   #isWhole = false;
   #cancelRetry = () => {};
+  #cancelWholeRead: (() => void) | undefined;
 
   constructor(hub: Hub, edits: Watchable<ListEdit | undefined>, signal: AbortSignal) {
     this.#hub = hub;
@@ -62,7 +65,11 @@ export class HubList implements ThreadList {
     this.reconnect = hub.reconnect;
     this.#refresh = refresher(hub.runtime, REST_MS, signal, () => this.#read());
     listen([edits], signal, () => this.#edit(edits.get() as ListEdit));
-    signal.addEventListener("abort", () => this.#cancelRetry(), { once: true });
+    const end = () => {
+      this.#cancelRetry();
+      this.#cancelWholeRead?.();
+    };
+    signal.addEventListener("abort", end, { once: true });
     const connected = () => {
       this.#isWhole = false;
       this.#attention.clear();
@@ -99,11 +106,21 @@ export class HubList implements ThreadList {
       // A page that does not reach back to what is held leaves a gap.
       if (isPartial && !this.#holds(recent.findLast(isSession))) this.#isWhole = false;
       await this.#show(recent, isPartial);
-      if (isPartial && !this.#isWhole) await this.#show(await allThreads(hub), false);
+      if (isPartial && this.#isWhole) this.#readWholeLater();
+      else if (isPartial) await this.#show(await allThreads(hub), false);
       this.#isWhole = true;
     } catch {
       if (hub.dialect && !this.#signal.aborted) this.#cancelRetry = hub.runtime.after(RETRY_MS, this.#refresh);
     }
+  }
+
+  #readWholeLater(): void {
+    if (this.#signal.aborted) return;
+    this.#cancelWholeRead ??= this.#hub.runtime.after(OLDER_ROWS_LAG_MS, () => {
+      this.#cancelWholeRead = undefined;
+      this.#isWhole = false;
+      this.#refresh();
+    });
   }
 
   #holds(thread: Thread | undefined): boolean {

@@ -115,6 +115,8 @@ function capabilitiesOf(snapshot: Snapshot, waiting: Waiting, hello: Hello | und
     ...SENDING.map((name): [Capability, unknown] => [name, isRunnable]),
     ...CAPABILITIES.map(([name, cap]): [Capability, unknown] => [name, caps[cap]]),
     ["continue", isRunnable && (isDead(snapshot) || (caps.steer && waiting.queued.length > 0))],
+    // A question has ended its turn, so there is nothing to stop.
+    ["stop-waiting", isRunnable && thread.evener.pendingEscalations?.length],
     ["effort", isRunnable && thread.evener.reasoningEffortLevels?.length],
     ["resume", isRunnable && needsResume(snapshot)],
     ["shutdown", caps.shutdown && !isDormant(thread)],

@@ -6,6 +6,7 @@ import { type FilePart, type TextPart, textOf, type UserMessage } from "../../mo
 import { ProblemError } from "../../model/problem.ts";
 import type { SlashCommand } from "../../model/work.ts";
 import type { Image, Input } from "../wire.ts";
+import { readableAnswers } from "./answers.ts";
 
 export type Invocation = Pick<SlashCommand, "kind" | "name">;
 
@@ -71,7 +72,7 @@ export function userParts(said: string, images?: readonly Image[] | null): (File
     text += rest.slice(0, match.index);
     rest = rest.slice(end + CLOSING.length);
   }
-  text += rest;
+  text = readableAnswers(text + rest);
   return text ? [...files, { type: "text", text }] : files;
 }
 

@@ -49,14 +49,14 @@ const restingParts = memoized(partOf);
 
 function partsOf(item: Item, live: Approvals | undefined, isLast: boolean): Part[] {
   const parts = restingParts(item);
-  if (item.status !== "inProgress") return parts;
+  // A call that was cut off stays unfinished in a message that has ended.
+  if (item.status !== "inProgress" || !live) return parts;
   return parts.map((part): Part => {
     if (part.type === "file") return part;
-    // Reasoning may never be marked complete, and neither is a call that was cut off.
-    if (part.type !== "tool") return live && (isLast || part.type === "text") ? { ...part, state: "streaming" } : part;
-    const approvalId = live?.get(part.toolInvocationId);
-    if (approvalId) return { ...part, state: "pendingApproval", approvalId };
-    return live ? part : { ...part, state: "done" };
+    // Reasoning may never be marked complete.
+    if (part.type !== "tool") return isLast || part.type === "text" ? { ...part, state: "streaming" } : part;
+    const approvalId = live.get(part.toolInvocationId);
+    return approvalId ? { ...part, state: "pendingApproval", approvalId } : part;
   });
 }
 

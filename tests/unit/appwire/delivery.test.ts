@@ -73,6 +73,7 @@ describe.each(MOMENTS)("a socket cut %s", (when) => {
     await thread.answer({ answers: [{ kind: "options", labels: ["SQLite"] }] });
     await settle();
     expect(session.said).toEqual(["first", '[answers]\n1. [Database] → "SQLite"']);
+    expect(thread.texts[1]).toBe("Database: SQLite");
     expect(thread.state.status).toBe("ready");
   });
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { formatAnswers } from "../../../lib/appwire/thread/questions.ts";
+import { formatAnswers, readableAnswers } from "../../../lib/appwire/thread/answers.ts";
 import { textOf } from "../../../lib/model/message.ts";
 import { Refusal, rebuilding } from "../../support/fake-hub/errors.ts";
 import { FOLDER } from "../../support/fake-hub/hub.ts";
@@ -132,7 +132,7 @@ test("an approval survives a restart, and goes when it is answered elsewhere", a
   expect(thread.state.status).toBe("running");
 });
 
-test("answers are written in the hub's own form", () => {
+test("answers are written in the hub's own form, and shown without it", () => {
   const questions = [{ header: "A]" }, { header: "B" }, {}, { header: "D", fallback: "staging" }, { header: "E" }];
   const answers = [
     { kind: "options", labels: ["x", "y"] },
@@ -148,6 +148,41 @@ test("answers are written in the hub's own form", () => {
     '4. [D] → do your stated fallback ("staging")',
     "5. [E] → skipped (no answer)",
   ]);
+  expect(readableAnswers(formatAnswers(questions, answers))).toBe(
+    [
+      "A]: x, y",
+      'B: say "hi"\n\u0007😀 — note: short',
+      "Question 3: you decide",
+      "D: do your stated fallback (staging)",
+      "E: skipped (no answer)",
+    ].join("\n"),
+  );
+});
+
+test.each(["[answers]", "[answers]\nare below", '[answers]\n1. [A] → "x"\nand more', 'See\n[answers]\n1. [A] → "x"'])(
+  "%j is not taken for answers",
+  (text) => expect(readableAnswers(text)).toBe(text),
+);
+
+test("a call that its daemon's death cut off is not finished", async () => {
+  const { thread, session, begin, settle } = await openThread();
+  (await begin()).tool("shell", { command: "make" });
+  session.kill();
+  await settle();
+  expect(thread.messages.at(-1)).toMatchObject({ status: "interrupted", parts: [{ state: "streaming" }] });
+});
+
+test("a turn can be stopped at an approval, but a question has left none to stop", async () => {
+  const { thread, begin, settle, done } = await openThread();
+  (await begin()).tool("write_file", {}).escalate("/etc/hosts");
+  await settle();
+  expect(thread.state.capabilities).toContain("stop-waiting");
+  await done(thread.stop());
+  expect(thread.state.status).toBe("ready");
+  (await begin()).ask(QUESTIONS);
+  await settle();
+  expect(thread.state.status).toBe("input-required");
+  expect(thread.state.capabilities).not.toContain("stop-waiting");
 });
 
 test("a steer says so if it came after the last round, and not otherwise", async () => {
@@ -292,6 +327,19 @@ describe("the list", () => {
     hub.addSession();
     await settle();
     expect([threads.get().rows.length, sent("thread/list").slice(reads)]).toEqual([302, [{ limit: 100 }]]);
+  });
+
+  test("learns in time of a change past its first page, and then rests", async () => {
+    const { hub, thread, settle, sent } = await openThread();
+    const [oldest] = Array.from({ length: 150 }, (_, updatedAt) => hub.addSession({ live: false, updatedAt }));
+    const { threads } = thread.backend.list(thread.signal);
+    await settle();
+    hub.deleteSession(oldest);
+    await settle(6 * 60_000);
+    expect(threads.get().rows).toHaveLength(150);
+    const reads = sent("thread/list").length;
+    await settle(20 * 60_000);
+    expect(sent("thread/list")).toHaveLength(reads);
   });
 
   test("and the pickers connect only while they are asked", async () => {
