@@ -1,6 +1,7 @@
 import type { ConnectionView } from "../../lib/model/connection.ts";
 import { parseThreadKey } from "../../lib/model/thread.ts";
 import type { ThreadRow } from "../../lib/model/view.ts";
+import { folderName } from "../../lib/model/work.ts";
 
 export type Heading = { readonly id: string; readonly heading: string; readonly project?: string };
 /** Stands for the rest of a group. */
@@ -24,7 +25,7 @@ export function groupThreads(
     const id = `${connectionId}\n${project ?? ""}`;
     if (!groups.has(id)) {
       const name = connections.find((connection) => connection.id === connectionId)?.name ?? "";
-      groups.set(id, [{ id, project, heading: project?.split(/[/\\]/).findLast(Boolean) ?? project ?? name }]);
+      groups.set(id, [{ id, project, heading: project ? folderName(project) : name }]);
     }
     groups.get(id)?.push(row);
   }

@@ -21,10 +21,11 @@ const PAUSE_MS = 250;
 function useServerHits(query: string): readonly SearchHit[] {
   const [found, setFound] = useState<{ query: string; hits: readonly SearchHit[] }>();
   useEffect(() => {
-    let hits: readonly SearchHit[] | undefined = [];
+    let hits: readonly SearchHit[] = [];
+    let isCurrent = true;
     const ask = async ({ id }: { id: string }) => {
       const rows = await app.call("connection/search", { id, query }).catch(() => []);
-      if (!hits) return;
+      if (!isCurrent) return;
       hits = [
         ...hits,
         ...rows.map(({ title, snippet, ...row }) => ({ thread: threadKey(id, row.id), title, snippet })),
@@ -34,7 +35,7 @@ function useServerHits(query: string): readonly SearchHit[] {
     const timer = setTimeout(() => app.get().connections.map(ask), PAUSE_MS);
     return () => {
       clearTimeout(timer);
-      hits = undefined;
+      isCurrent = false;
     };
   }, [query]);
   return found?.query === query ? found.hits : [];

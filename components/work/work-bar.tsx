@@ -1,7 +1,7 @@
 import "./work.css";
 import { Bot, ChevronUp, Gauge, ListChecks, SquareTerminal } from "lucide-react";
 import { t } from "#i18n";
-import type { Work } from "../../lib/model/work.ts";
+import { folderName, type Work } from "../../lib/model/work.ts";
 import { useOpenThread } from "../../lib/react/worker/thread-context.tsx";
 import { showDialog } from "../panel/dialogs.tsx";
 import { onDemand } from "../panel/on-demand.tsx";
@@ -14,7 +14,7 @@ const running = (items: readonly { status: string }[]) => items.filter(({ status
 /** One line on what a coding agent has going on. It opens to the rest. */
 export function WorkBar({ work: { tasks, jobs, delegates, goal, folder, branch, context, cost } }: { work: Work }) {
   const { link } = useOpenThread();
-  const place = [folder?.split(/[/\\]/).findLast(Boolean), branch].filter(Boolean).join(" · ");
+  const place = [folder && folderName(folder), branch].filter(Boolean).join(" · ");
   const doing = tasks.find(({ status }) => status === "running")?.description ?? goal?.objective ?? place;
   const finished = tasks.filter(({ status }) => status === "done" || status === "cancelled").length;
   const counts = [

@@ -44,3 +44,6 @@ export type Work = {
 
 /** The end of a job's output. `earlier` tells what lies before it. */
 export type JobOutput = { readonly text: string; readonly earlier: "more" | "none" | "pruned" };
+
+/** The last part of a path on any system. A root is its own name. */
+export const folderName = (path: string): string => path.split(/[/\\]/).findLast(Boolean) ?? path;

@@ -1,17 +1,17 @@
 import { dataUrlOf } from "../../io/data-url.ts";
 import { delay } from "../../io/runtime.ts";
-import type { Async, ConnectionQueries, ThreadActions } from "../../model/action.ts";
+import type { Async, ThreadActions } from "../../model/action.ts";
 import { ProblemError } from "../../model/problem.ts";
 import type { Dialect } from "../dialect.ts";
 import { successOf } from "../http.ts";
+import { modelParams } from "../thread/model-id.ts";
 import { instanceOf, isDormant } from "../thread/summary.ts";
 import { findMessage } from "../thread/window.ts";
 import type { Thread } from "../wire.ts";
-import { modelParams } from "./creation.ts";
 import { type Hub, SLOW } from "./hub.ts";
 import type { ListEdit } from "./list.ts";
+import { timelineOf } from "./run.ts";
 import type { Session, Snapshot } from "./session.ts";
-import { timelineOf } from "./state.ts";
 import type { WorkLists } from "./work.ts";
 
 const EXIT_POLL_MS = 250;
@@ -105,35 +105,5 @@ export function threadActions({ hub, attached, resume, edited }: ActionParts): P
       if (!IMAGE_PATH.test(url)) throw new ProblemError("unsupported");
       return dataUrlOf(await (await successOf(hub.http(url))).blob());
     },
-  };
-}
-
-type Model = { provider: string; model: string; displayName?: string; reasoningEffortLevels?: string[] };
-
-export function hubQueries(hub: Hub): Async<ConnectionQueries> {
-  const rows = async <Row>(method: string, params: object) =>
-    (await hub.request<{ data: Row[] | null }>(method, params)).data ?? [];
-  return {
-    models: ({ folder }) =>
-      hub.ask(async () =>
-        (await rows<Model>("model/list", { cwd: folder?.trim() || undefined })).map((row) => ({
-          id: `${row.provider}/${row.model}`,
-          name: row.displayName,
-          efforts: row.reasoningEffortLevels,
-        })),
-      ),
-    folders: ({ prefix }) =>
-      hub.ask(() => (prefix ? rows<string>("evener/paths/complete", { prefix }) : rows("evener/projects/recent", {}))),
-    search: ({ query }) =>
-      hub.ask(async (dialect) => {
-        const { live, past, inSessions } = await dialect.search(hub, query);
-        const hits = [live, past, inSessions].flatMap((group) => group ?? []);
-        const found = hits.map(({ ref, title, hits: [first] = [] }) => ({
-          id: ref,
-          title,
-          snippet: first?.snippet.map(({ text }) => text).join(""),
-        }));
-        return [...new Map(found.map((hit) => [hit.id, hit])).values()];
-      }),
   };
 }

@@ -1,77 +1,80 @@
-/**
- * `thread/start` takes no mutation id, so it starts an empty session, and messages follow as any other. If its
- * answer is lost, the session is looked for among those that were not there before.
- */
-
-import { Serial } from "../../io/serial.ts";
+import { anyChange } from "../../io/signals.ts";
+import type { ThreadToOpen } from "../../model/backend.ts";
+import { isCreation, messageIn } from "../../model/intent.ts";
 import { ProblemError } from "../../model/problem.ts";
 import type { ThreadSetup } from "../../model/thread.ts";
-import { isFromUser } from "../thread/messages.ts";
-import { isDormant } from "../thread/summary.ts";
-import type { ReadResult, Thread } from "../wire.ts";
-import { type Hub, SLOW } from "./hub.ts";
-import { recentThreads } from "./list.ts";
-import { modelOf } from "./state.ts";
+import type { OutboxEntry } from "../../outbox/entry.ts";
+import type { Outbox } from "../../outbox/outbox.ts";
+import { AppwireError, hubProblem } from "../error.ts";
+import type { Creator, Survey } from "./creator.ts";
+import type { Hub } from "./hub.ts";
+import { hubMetaOf } from "./plan.ts";
 
-/** Later than this, an empty session in the folder is as likely to be somebody else's. */
-const RECLAIM_MS = 2 * 60_000;
+export const creationIn = (outbox: Outbox): OutboxEntry | undefined => outbox.entries.find(isCreation);
 
-/** What was so just before a `thread/start`. It is stored first. */
-export type Survey = { readonly cwd: string; readonly known: readonly string[]; readonly at: number };
+/** Carries out a thread's `thread/create` entry, and returns the session's ref unless `signal` ends first. */
+export async function createSession(
+  hub: Hub,
+  creator: Creator,
+  { outbox, adopt }: ThreadToOpen<Outbox>,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const isWanted = () => {
+    const entry = creationIn(outbox);
+    return entry && hub.dialect && outbox.entries.some(({ state }) => state !== "held") ? entry : undefined;
+  };
+  const restamp = (id: string, localMeta: object, survey?: Survey) =>
+    outbox.transact((draft) => {
+      signal.throwIfAborted();
+      draft.unstamp(id, { held: false, localMeta });
+      draft.stamp(id, survey && { method: "thread/start", params: [survey] });
+    });
 
-export function modelParams(id: string): { modelProvider?: string; model: string } {
-  const slash = id.indexOf("/");
-  return slash < 0 ? { model: id } : { modelProvider: id.slice(0, slash), model: id.slice(slash + 1) };
+  let created: string | undefined;
+  for (let failures = 0; !signal.aborted; ) {
+    const creation = creationIn(outbox);
+    // The link before this one may have had the write that settles it under way.
+    if (!creation && created) return created;
+    created = creation && hubMetaOf(creation).created;
+    const entry = isWanted();
+    if (!entry) {
+      await anyChange([outbox, hub.link], signal);
+      continue;
+    }
+    try {
+      const setup = entry.command.params[0] as ThreadSetup;
+      const earlier = entry.stamp?.wire.method === "thread/start" ? (entry.stamp.wire.params[0] as Survey) : undefined;
+      const ref = created ?? (await creator.create(setup, earlier, (survey) => restamp(entry.id, {}, survey)));
+      await restamp(entry.id, { created: ref });
+      await adopt(ref);
+      signal.throwIfAborted();
+      await outbox.settle(entry.id);
+      return ref;
+    } catch (error) {
+      const isRefusal =
+        error instanceof ProblemError
+          ? error.problem.code !== "storage-full"
+          : error instanceof AppwireError && error.data.retryDisposition !== "automatic";
+      const isHeld = isRefusal && !signal.aborted && (await holdAll(outbox, error));
+      if (!isHeld) await hub.pause(++failures, signal);
+    }
+  }
+  return undefined;
 }
 
-/** Makes a hub's sessions, one at a time, so that two new threads never claim the same one. */
-export class Creator {
-  readonly #hub: Hub;
-  readonly #claimed = new Set<string>();
-  readonly #inOrder = new Serial();
-
-  constructor(hub: Hub) {
-    this.#hub = hub;
-  }
-
-  /** `earlier` is the survey of an attempt that went unanswered. Returns the session's ref. */
-  create(setup: ThreadSetup, earlier: Survey | undefined, store: (survey: Survey) => Promise<void>): Promise<string> {
-    return this.#inOrder.run(async () => {
-      const ref = (earlier && (await this.#reclaim(setup, earlier))) ?? (await this.#start(setup, store));
-      this.#claimed.add(ref);
-      return ref;
-    });
-  }
-
-  async #start({ folder = "", model, effort }: ThreadSetup, store: (survey: Survey) => Promise<void>): Promise<string> {
-    const hub = this.#hub;
-    const path = folder.trim().replace(/^(["'])(.*)\1$/, "$2");
-    if (!path) throw new ProblemError("folder-missing");
-    // Only this request expands `~`. If it finds fault, the start says why.
-    const check = hub
-      .request<{ path: string; valid?: boolean }>("evener/path/validate", { path })
-      .catch(() => undefined);
-    const [checked, recent] = await Promise.all([check, recentThreads(hub)]);
-    const cwd = checked?.valid ? checked.path : path;
-    const live = recent.filter((thread) => !isDormant(thread));
-    await store({ cwd, known: live.map(({ evener }) => evener.ref), at: hub.runtime.now() });
-    const params = { cwd, ...(model && modelParams(model)), reasoningEffort: effort || undefined };
-    return (await hub.request<{ thread: Thread }>("thread/start", params, SLOW)).thread.evener.ref;
-  }
-
-  /** In any doubt it leaves an empty session behind, which is better than sending to the wrong one. */
-  async #reclaim({ model }: ThreadSetup, { cwd, known, at }: Survey): Promise<string | undefined> {
-    if (Math.abs(this.#hub.runtime.now() - at) > RECLAIM_MS) return undefined;
-    const [found, another] = (await recentThreads(this.#hub)).filter((thread) => {
-      const { ref, kind = "session" } = thread.evener;
-      const isNew = !isDormant(thread) && !known.includes(ref) && !this.#claimed.has(ref);
-      const isAlike = thread.cwd === cwd.replace(/(.)\/$/, "$1") && (!model || modelOf(thread) === model);
-      return isNew && isAlike && kind === "session";
-    });
-    if (!found || another) return undefined;
-    const { ref } = found.evener;
-    const { thread } = await this.#hub.request<ReadResult>("thread/read", { ref, includeTurns: true });
-    const isUsed = thread.status.type !== "idle" || thread.turns?.some(({ items }) => items?.some(isFromUser));
-    return isUsed ? undefined : ref;
-  }
+/** The user sees only messages, so they carry the reason. Releasing one tries again. */
+function holdAll(outbox: Outbox, error: unknown): Promise<boolean> {
+  const problem = hubProblem(error);
+  return outbox
+    .transact((draft) => {
+      for (const entry of draft.entries()) {
+        if (!isCreation(entry) && !messageIn(entry)) draft.settle(entry.id);
+        else if (entry.state !== "held")
+          draft.unstamp(entry.id, { held: true, localMeta: { ...hubMetaOf(entry), problem } });
+      }
+    })
+    .then(
+      () => true,
+      () => false,
+    );
 }

@@ -5,8 +5,8 @@ import type { Input, Receipt } from "../wire.ts";
 import { DONE, type Fate, fateOf, refusal } from "./fate.ts";
 import type { Hub } from "./hub.ts";
 import { hubMetaOf, type Mutation, RESOLVE_APPROVAL } from "./plan.ts";
+import { needsResume } from "./run.ts";
 import type { Session, Snapshot } from "./session.ts";
-import { needsResume } from "./state.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
 import { laneOf } from "./waiting.ts";
 

@@ -1,11 +1,11 @@
 import type { Driver } from "../../model/backend.ts";
 import { Cell } from "../../model/watchable.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
-import { hubQueries } from "./actions.ts";
-import { Creator } from "./creation.ts";
+import { Creator } from "./creator.ts";
 import { Hub, type HubEnvironment } from "./hub.ts";
 import { HubLink } from "./link.ts";
 import { HubList, type ListEdit } from "./list.ts";
+import { hubQueries } from "./queries.ts";
 import { SENDING } from "./state.ts";
 
 /** An Evener hub in the words of the one thread model. It uses nothing of a browser's. */

@@ -3,8 +3,8 @@ import type { Problem } from "../../model/problem.ts";
 import type { OutboxEntry } from "../../outbox/entry.ts";
 import { instanceOf } from "../thread/summary.ts";
 import { type HubMeta, hubMetaOf, isMoot, type Mutation } from "./plan.ts";
+import { isDead } from "./run.ts";
 import type { Session, Snapshot } from "./session.ts";
-import { isDead } from "./state.ts";
 
 export type Fate =
   /** It has arrived, or no longer means anything. A `problem` is shown on the thread. */

@@ -10,7 +10,7 @@ import type { Dialect, Rpc } from "../dialect.ts";
 import { toProblemError } from "../error.ts";
 import { diagnose, type HubAddress, type HubFetch, hubFetch, socketUrl } from "../http.ts";
 import { DIALECTS } from "../versions.ts";
-import type { Hello, Notification } from "../wire.ts";
+import type { Hello, Notification, ReadResult, Thread } from "../wire.ts";
 
 const PACE = { firstMs: 250, maxMs: 5000 };
 
@@ -27,7 +27,7 @@ export type HubEnvironment = {
 
 export type HubListener = {
   /** Called at once if connected, and after every handshake. */
-  connected(dialect: Dialect): void;
+  connected?(dialect: Dialect): void;
   notified(notification: Notification): void;
 };
 
@@ -70,6 +70,14 @@ export class Hub implements Rpc {
     return this.client.request(method, params, options);
   }
 
+  /** A thread without its transcript, or nothing if it cannot be read now. */
+  readFields(ref: string): Promise<Thread | undefined> {
+    return this.request<ReadResult>("thread/read", { ref, includeTurns: false }).then(
+      ({ thread }) => thread,
+      () => undefined,
+    );
+  }
+
   /** The wait before trying again. It ends early with `signal`. */
   pause(failures: number, signal: AbortSignal): Promise<void> {
     return delay(this.runtime, backoffMs(this.runtime, PACE, failures), signal).catch(() => {});
@@ -88,7 +96,7 @@ export class Hub implements Rpc {
   listen({ connected, notified }: HubListener, signal: AbortSignal): void {
     if (signal.aborted) return;
     const check = () => {
-      if (this.dialect) connected(this.dialect);
+      if (this.dialect) connected?.(this.dialect);
     };
     listen([this.client.state], signal, check);
     signal.addEventListener("abort", this.client.onNotification(notified), { once: true });

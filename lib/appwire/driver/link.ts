@@ -11,8 +11,8 @@ import { reuse } from "../thread/reuse.ts";
 import { instanceOf } from "../thread/summary.ts";
 import type { Thread } from "../wire.ts";
 import { type Attached, threadActions } from "./actions.ts";
-import type { Creator } from "./creation.ts";
-import { createSession, creationIn } from "./first-entry.ts";
+import { createSession, creationIn } from "./creation.ts";
+import type { Creator } from "./creator.ts";
 import { type Hub, SLOW } from "./hub.ts";
 import type { ListEdit } from "./list.ts";
 import { hubMetaOf } from "./plan.ts";
@@ -25,7 +25,6 @@ import { WorkLists } from "./work.ts";
 export type LinkParts = {
   readonly hub: Hub;
   readonly creator: Creator;
-
   edited(edit: ListEdit): void;
 };
 

@@ -5,7 +5,7 @@ import type { ListedThread } from "../../model/thread.ts";
 import { Cell, type Watchable } from "../../model/watchable.ts";
 import { reuse } from "../thread/reuse.ts";
 import { rowOf } from "../thread/summary.ts";
-import type { Notification, ReadResult, Thread } from "../wire.ts";
+import type { Notification, Thread } from "../wire.ts";
 import type { Hub } from "./hub.ts";
 import { refresher } from "./refresher.ts";
 
@@ -131,10 +131,8 @@ export class HubList implements ThreadList {
   /** A row may not say that its turn is blocked on an approval, so a read settles it where there is a doubt. */
   async #isBlocked({ id, status, evener: { ref } }: Thread): Promise<boolean> {
     if (status.type !== "active" || this.#attention.get(id) === false) return false;
-    const read = await this.#hub
-      .request<ReadResult>("thread/read", { ref, includeTurns: false })
-      .catch(() => undefined);
-    const isBlocked = Boolean(read?.thread.evener.pendingEscalations?.length);
+    const read = await this.#hub.readFields(ref);
+    const isBlocked = Boolean(read?.evener.pendingEscalations?.length);
     if (read && !this.#attention.has(id)) this.#attention.set(id, isBlocked);
     return isBlocked;
   }

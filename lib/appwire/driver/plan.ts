@@ -8,8 +8,9 @@ import { formatAnswers } from "../thread/answers.ts";
 import { type Invocation, invocationOf } from "../thread/input.ts";
 import { instanceOf } from "../thread/summary.ts";
 import type { Input } from "../wire.ts";
+import { runOf } from "./run.ts";
 import type { Snapshot } from "./session.ts";
-import { commandsOf, runOf } from "./state.ts";
+import { commandsOf } from "./state.ts";
 import type { Waiting } from "./waiting.ts";
 
 export const RESOLVE_APPROVAL = "evener/sandbox/escalation/resolve";

@@ -9,7 +9,7 @@ import { mutationIdFor } from "../mutation-id.ts";
 import { type Courier, Delivery, type Outcome } from "./delivery.ts";
 import { DONE, type Fate, fateOf, refusal } from "./fate.ts";
 import { type HubMeta, hubMetaOf, type Mutation, plan } from "./plan.ts";
-import { needsResume } from "./state.ts";
+import { needsResume } from "./run.ts";
 
 /** How often a hub may answer without deciding before the user is asked. A lost socket does not count. */
 const MAX_SETBACKS = 6;

@@ -221,15 +221,12 @@ export class Session {
   async #readFields(): Promise<void> {
     if (this.isGone) return this.refresh();
     if (!this.current) return;
-    const read = await this.#hub
-      .request<ReadResult>("thread/read", { ref: this.ref, includeTurns: false })
-      .catch(() => undefined);
+    const read = await this.#hub.readFields(this.ref);
     const held = this.current;
     if (!held) return;
-    const isAsHeld = (thread: Thread) =>
-      isDormant(thread) === isDormant(held.thread) && instanceOf(thread) === instanceOf(held.thread);
-    if (!read || !isAsHeld(read.thread)) return this.refresh();
-    this.snapshot = { ...held, thread: withUnannounced(held.thread, read.thread) };
+    const isAsHeld = read && isDormant(read) === isDormant(held.thread) && instanceOf(read) === instanceOf(held.thread);
+    if (!isAsHeld) return this.refresh();
+    this.snapshot = { ...held, thread: withUnannounced(held.thread, read) };
     this.#publish();
   }
 

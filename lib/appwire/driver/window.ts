@@ -4,8 +4,8 @@ import { Cell } from "../../model/watchable.ts";
 import { WindowCutter } from "../thread/window.ts";
 import type { Attached } from "./actions.ts";
 import type { Hub } from "./hub.ts";
+import { timelineOf } from "./run.ts";
 import { Session } from "./session.ts";
-import { timelineOf } from "./state.ts";
 
 /** Keeps a window filled from a thread, or from one of its delegates, reading older pages as it needs them. */
 export class HubWindow implements WindowLink {

@@ -46,7 +46,7 @@ export class WorkLists {
     const notified = (notification: Notification) => {
       if (notification.params.ref === ref) this.#fold(notification);
     };
-    hub.listen({ connected: () => {}, notified }, signal);
+    hub.listen({ notified }, signal);
   }
 
   refresh(): void {

@@ -13,7 +13,7 @@ import { toolPart } from "./tool.ts";
 
 const SEQS_PER_ENTRY = 10_000;
 
-/** What every session repeats, and a failure, which its turn reports. */
+/** What every session repeats. */
 const UNSHOWN_EVENTS = new Set([
   "system_prompt",
   "environment",

@@ -4,7 +4,7 @@ const PAGE_ITEMS = 40;
 const FLAGS =
   "includeConversation includeThinking includeToolCalls includeToolCallIntents includeSystemMessages includeDiagnostics";
 
-export const MODELS = [
+const MODELS = [
   { provider: "fake", model: "small", displayName: "Small", reasoningEffortLevels: ["low", "high"] },
   { provider: "fake", model: "large", displayName: "Large" },
 ];

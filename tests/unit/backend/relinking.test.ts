@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createSession } from "../../../lib/appwire/driver/first-entry.ts";
+import { createSession } from "../../../lib/appwire/driver/creation.ts";
 import { INTENT_LANE } from "../../../lib/model/intent.ts";
 import { Cell } from "../../../lib/model/watchable.ts";
 import { memoryStorage } from "../../../lib/outbox/memory.ts";
