@@ -1,9 +1,13 @@
+import { setMaxListeners } from "node:events";
 import { INTENT_LANE } from "../../lib/model/intent.ts";
 import { textOf } from "../../lib/model/message.ts";
 import { openRequests, waitingMessages } from "../../lib/model/run.ts";
 import { MAIN_NS } from "../../lib/model/thread.ts";
 import { memoryStorage } from "../../lib/outbox/memory.ts";
 import { Outbox } from "../../lib/outbox/outbox.ts";
+
+// An open thread's parts all end with one signal, and Node takes more than ten listeners for a leak.
+setMaxListeners(20);
 
 /** A hub's thread as the worker holds it: an outbox and an id that last, and a link that `restart` replaces. */
 export class HubThread {
