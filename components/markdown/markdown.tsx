@@ -1,4 +1,6 @@
 import { memo, useState } from "react";
+import { memoized } from "../../lib/model/memoized.ts";
+import type { Piece } from "./block.ts";
 import { Blocks } from "./blocks.tsx";
 import { MarkdownDocument } from "./document.ts";
 import { inGroups } from "./groups.tsx";
@@ -8,20 +10,21 @@ import "./markdown.css";
 
 const HUGE_CHARS = 100_000;
 
+const sectionOf = memoized((piece: Piece) => (
+  <div className="md-section">
+    <Blocks piece={piece} />
+  </div>
+));
+
 /** Untrusted Markdown. While `streaming`, marks that are still open at its end are drawn as if closed. */
 export const Markdown = memo(function Markdown({ text, streaming }: { text: string; streaming?: boolean }) {
   const [document] = useState(() => new MarkdownDocument());
   const paced = usePaced(text);
   const behind = paced.length < text.length;
   const { root, references } = document.read(paced, streaming || behind);
-  const sections = root.pieces.map((piece, index) => (
-    <div key={index} className="md-section">
-      <Blocks piece={piece} />
-    </div>
-  ));
   return (
     <div className="markdown" data-huge={text.length > HUGE_CHARS || undefined} aria-busy={behind || undefined}>
-      <ReferencesContext value={references}>{inGroups(sections, "div")}</ReferencesContext>
+      <ReferencesContext value={references}>{inGroups(root.pieces.map(sectionOf), "div")}</ReferencesContext>
     </div>
   );
 });

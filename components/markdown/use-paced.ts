@@ -17,5 +17,7 @@ export function usePaced(text: string): string {
     return () => cancelAnimationFrame(frame);
   });
 
-  return text.slice(0, length);
+  if (length === text.length) return text;
+  const start = text.slice(0, length);
+  return /[\ud800-\udbff]/.test(start.slice(-1)) ? start.slice(0, -1) : start;
 }

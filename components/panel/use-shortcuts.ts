@@ -9,7 +9,7 @@ const WITH_MODIFIER = new Map([
 ]);
 
 function commandFor({ key, ctrlKey, metaKey, altKey, shiftKey, target }: KeyboardEvent): (() => void) | undefined {
-  if (altKey || document.querySelector("dialog[open]")) return undefined;
+  if (altKey) return undefined;
   // Shift is part of some layouts' slash, but with a letter it names one of the browser's own shortcuts.
   if (ctrlKey || metaKey) return shiftKey && key !== "/" ? undefined : WITH_MODIFIER.get(key.toLowerCase());
   const typing = target instanceof Element && target.matches("input, textarea, select");
@@ -21,7 +21,7 @@ export function useShortcuts(): void {
     const listening = new AbortController();
     const run = (event: KeyboardEvent) => {
       const command = event.isComposing ? undefined : commandFor(event);
-      if (!command) return;
+      if (!command || document.querySelector("dialog[open]")) return;
       event.preventDefault();
       command();
     };

@@ -14,7 +14,9 @@ type Known = {
 };
 
 const LONG_UNITS = 2048;
-const MAX_KNOWN = 16;
+const MAX_KNOWN = 64;
+/** How far a reader can be behind a text. Each hop in one process is paced, and so skips some steps. */
+const KEPT_STEPS = 4;
 const SURROGATE_PAIRS = /[\ud800-\udbff][\udc00-\udfff]/g;
 
 /** By length, oldest first. A hit is the very same string, so comparing it costs nothing. */
@@ -25,9 +27,11 @@ function recall(text: string): Known | undefined {
   return entry?.text === text ? entry : undefined;
 }
 
-function remember(entry: Known, replacing: string): void {
-  known.delete(replacing.length);
+function remember(entry: Known): void {
   known.set(entry.text.length, entry);
+  let oldest: Known | undefined = entry;
+  for (let step = 0; oldest && step < KEPT_STEPS; step++) oldest = recall(oldest.base);
+  if (oldest) known.delete(oldest.text.length);
   if (known.size > MAX_KNOWN) known.delete(known.keys().next().value as number);
 }
 
@@ -41,10 +45,17 @@ export function codePointLength(text: string): number {
 /** `text + suffix`, made so that `diff` and `applyOps` later pay only for the suffix. */
 export function appendText(text: string, suffix: string): string {
   const grown = text + suffix;
-  if (grown.length < LONG_UNITS || startsMidPair(suffix)) return grown;
+  if (grown.length < LONG_UNITS || !suffix || startsMidPair(suffix)) return grown;
+  // A replica in its host's process gets the host's string. An equal one would have to be read to be recognised.
+  const twin = known.get(grown.length);
+  if (twin?.tail === suffix && twin.base === text) return twin.text;
+
+  const points = codePointLength(text) + codePointLength(suffix);
   const last = recall(text);
-  const growth = last && !last.told ? { base: last.base, tail: last.tail + suffix } : { base: text, tail: suffix };
-  remember({ text: grown, points: codePointLength(text) + codePointLength(suffix), ...growth, told: false }, text);
+  const untold = last?.told === false;
+  if (untold) known.delete(text.length);
+  const growth = untold ? { base: last.base, tail: last.tail + suffix } : { base: text, tail: suffix };
+  remember({ text: grown, points, ...growth, told: false });
   return grown;
 }
 
@@ -63,14 +74,16 @@ export function growthOf(before: string, after: string): { position: number; suf
   if (after.length <= before.length) return undefined;
   const entry = recall(after);
   if (entry) entry.told = true;
-  if (entry?.base === before) return { position: entry.points - codePointLength(entry.tail), suffix: entry.tail };
+  for (let step = entry, tails = ""; entry && step; step = recall(step.base)) {
+    tails = step.tail + tails;
+    if (step.base === before) return { position: entry.points - codePointLength(tails), suffix: tails };
+  }
 
   const suffix = after.slice(before.length);
   if (after.slice(0, before.length) !== before || startsMidPair(suffix)) return undefined;
   const added = codePointLength(suffix);
   const position = entry ? entry.points - added : codePointLength(before);
-  if (after.length >= LONG_UNITS) {
-    remember({ text: after, points: position + added, base: before, tail: suffix, told: true }, before);
-  }
+  if (after.length >= LONG_UNITS)
+    remember({ text: after, points: position + added, base: before, tail: suffix, told: true });
   return { position, suffix };
 }

@@ -1,0 +1,1 @@
+export { growthOf } from "../statewire/wire/text.ts";
