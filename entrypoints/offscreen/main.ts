@@ -1,4 +1,5 @@
 import browser, { type Runtime } from "webextension-polyfill";
+import { systemRuntime } from "../../lib/io/runtime.ts";
 import { webSocketDial } from "../../lib/io/socket.ts";
 import { type PipeRequest, servePipe } from "../../lib/worker/backends/hub/pipe.ts";
 
@@ -17,7 +18,7 @@ browser.runtime.onMessage.addListener((message: unknown, sender: Runtime.Message
   const port = browser.runtime.connect({ name: pipe });
   clearTimeout(closing);
   pipes.add(port);
-  servePipe(port, url, dial, () => {
+  servePipe(port, url, dial, systemRuntime, () => {
     if (pipes.delete(port) && pipes.size === 0) closing = closeSoon();
   });
   return Promise.resolve(true);

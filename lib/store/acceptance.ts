@@ -33,12 +33,14 @@ export async function applyAcceptance(
   now: number,
 ): Promise<void> {
   const accepted = tx.objectStore("accepted");
-  if (await accepted.getKey([key, offerId])) throw new AlreadyAccepted(offerId);
   const sent = new Set(written.flatMap(({ attachments }) => attachments));
-  await Promise.all([
+  // Each wait is a trip to another process, so all is asked at once. A throw undoes it.
+  const [known] = await Promise.all([
+    accepted.getKey([key, offerId]),
     accepted.put(now, [key, offerId]),
     thread && putThread(tx, thread),
     ...[...blobs].map(([id, blob]) => sent.has(id) && tx.objectStore("attachments").put(blob, id)),
     fromDraft && changeDraft(tx, key, (draft) => draftAfterSend(draft, sent)),
   ]);
+  if (known) throw new AlreadyAccepted(offerId);
 }

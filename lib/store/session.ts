@@ -3,7 +3,7 @@ import type { SessionRecord, SessionStorage } from "../outbox/record.ts";
 import type { Locks, Owner } from "../outbox/stores/sharing.ts";
 import { type Acceptance, applyAcceptance } from "./acceptance.ts";
 import { ATTACHMENT_STORES, freeAttachments } from "./attachments.ts";
-import { type Database, get, getAll } from "./database.ts";
+import { type Database, get, getAll, type Writing } from "./database.ts";
 import { startingWith } from "./ranges.ts";
 import type { StoreRuntime } from "./runtime.ts";
 import { changedRows, recordOf, sessionRowOf } from "./session-rows.ts";
@@ -89,6 +89,10 @@ export class ThreadSession implements SessionStorage {
     const carried = new Set(fresh.flatMap(({ attachments }) => attachments));
     const released = old.flatMap(({ attachments }) => attachments).filter((id) => !carried.has(id));
 
+    const accept = async (tx: Writing) => {
+      for (const acceptance of acceptances) await applyAcceptance(tx, key, acceptance, fresh, runtime.now());
+    };
+
     // The indexer reads the threads, so a write that does not need them does not wait for them.
     const stores = acceptances.some(({ thread }) => thread) ? [...ENTRY_STORES, ...THREAD_STORES] : ENTRY_STORES;
     await database.write(stores, async (tx) => {
@@ -97,8 +101,8 @@ export class ThreadSession implements SessionStorage {
         tx.objectStore("sessions").put(sessionRowOf(record, revision), key),
         ...old.map(({ entry }) => kept.has(entry.id) || entries.delete([key, entry.id])),
         ...fresh.map((row) => entries.put(row, [key, row.entry.id])),
+        accept(tx),
       ]);
-      for (const acceptance of acceptances) await applyAcceptance(tx, key, acceptance, fresh, runtime.now());
       await freeAttachments(tx, released);
     });
     this.#stored = { record, revision };

@@ -1,7 +1,7 @@
 import type { Runtime } from "../../io/runtime.ts";
 
 /** Leaves over 20 updates a second that show something new: painting is most of what a streamed reply costs. */
-export const UPDATE_INTERVAL_MS = 42;
+export const UPDATE_INTERVAL_MS = 45;
 
 export type Pacer = {
   /** At the end of this turn, with whatever else changes in it. */

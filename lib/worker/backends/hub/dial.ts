@@ -19,7 +19,10 @@ const pipeDial: Dial = (url, _protocols, events) => {
     awaited.delete(request.pipe);
     if (isClosed) return port.disconnect();
     pipe = port;
-    port.onMessage.addListener((frame) => (frame === true ? events.open() : events.message(String(frame))));
+    port.onMessage.addListener((frames) => {
+      if (frames === true) events.open();
+      else for (const frame of frames as string[]) if (!isClosed) events.message(frame);
+    });
     port.onDisconnect.addListener(() => events.close());
   });
   // Adding the same listener again does nothing.
