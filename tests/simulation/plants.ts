@@ -16,8 +16,8 @@ export const PLANTS = {
   },
   "renumber-on-reconnect": {
     file: "lib/statewire/client/lane.ts",
-    replace: "this.#admit(this.#turn, watermark);",
-    with: `this.#admit(this.#turn, watermark);
+    replace: "this.#admit(turn, watermark);",
+    with: `this.#admit(turn, watermark);
       void this.#options.persist((draft) => {
         for (const { id } of [...draft.lane(this.#options.protocol).commands]) draft.unstamp(id);
       });`,

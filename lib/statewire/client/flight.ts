@@ -1,5 +1,4 @@
 import type { StampedEntry } from "../../outbox/entry.ts";
-import { MAX_FRAME_STATEMENTS } from "../wire/limits.ts";
 
 /** An attach, from its hello on. */
 export type Line = {
@@ -15,14 +14,12 @@ export type Turn = {
   readonly clientId: string;
   /** The highest number that the host has owned to on this attach. */
   admitted: number;
-  frameLimit: number;
   /** Counts refusals, each of which voids a frame that was being built. */
   refusals: number;
   /** A refusal has said less than `admitted`, and no answer has come since. */
   contradicted: boolean;
   /** Another sharer has stamped or settled something on this lane. */
   sawOthers: boolean;
-  transmitting: boolean;
   /** Waiting out a refusal. */
   paused: boolean;
 };
@@ -45,15 +42,16 @@ export type Flight = {
   concluding?: Promise<unknown>;
 };
 
+/** The outcome of a stamp whose host has lost this client's record. */
+export const LOST = { type: "failure", failure: { fate: "lost", cause: "session-lost" } } as const;
+
 export const newTurn = (line: Line, clientId: string): Turn => ({
   line,
   clientId,
   admitted: 0,
-  frameLimit: MAX_FRAME_STATEMENTS,
   refusals: 0,
   contradicted: false,
   sawOthers: false,
-  transmitting: false,
   paused: false,
 });
 

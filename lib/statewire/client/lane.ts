@@ -10,15 +10,13 @@ import type { Draft } from "../../outbox/draft.ts";
 import type { OutboxEntry, StampedEntry } from "../../outbox/entry.ts";
 import type { SendFailure, SessionCommand } from "../../outbox/record.ts";
 import { type StampRules, stampReady } from "../../outbox/stamping.ts";
-import { MAX_CLIENT_INFLIGHT, MAX_FRAME_STATEMENTS } from "../wire/limits.ts";
+import { MAX_CLIENT_INFLIGHT } from "../wire/limits.ts";
 import type { Answer } from "../wire/packet.ts";
-import { type Flight, type Line, mayHaveRun, newTurn, type Turn, wouldRunAgain } from "./flight.ts";
-import { buildFrame } from "./frames.ts";
+import { type Flight, type Line, LOST, mayHaveRun, newTurn, type Turn } from "./flight.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Decision, Outcome, Sender } from "./sender.ts";
+import { Transmitter } from "./transmitter.ts";
 import { endingFor, failureOf } from "./updates.ts";
-
-const LOST = { type: "failure", failure: { fate: "lost", cause: "session-lost" } } as const;
 
 export type LaneOptions = {
   readonly runtime: Runtime;
@@ -35,6 +33,7 @@ export class Lane {
   /** By number, in order. */
   #flights = new Map<number, Flight>();
   #turn: Turn | undefined;
+  #transmitter: Transmitter | undefined;
   /** Renumberings under way, during which nothing is stamped or sent. */
   #renumbering = 0;
   #nextSeq = 1;
@@ -66,8 +65,19 @@ export class Lane {
   }
 
   attach(line: Line, watermark: number): void {
-    this.#turn = newTurn(line, this.#clientId);
-    this.#admit(this.#turn, watermark);
+    const { protocol, sender } = this.#options;
+    const turn = newTurn(line, this.#clientId);
+    this.#turn = turn;
+    this.#transmitter = new Transmitter(turn, {
+      protocol,
+      sender,
+      flights: () => this.#flights,
+      isCurrent: () => turn === this.#turn,
+      isRenumbering: () => this.#renumbering > 0,
+      conclude: (flight, outcome) => this.#conclude(turn, flight, outcome),
+      posted: (flight) => this.#report(flight, "posted"),
+    });
+    this.#admit(turn, watermark);
     // Another sharer may have sent a stamp that this one never did.
     if (this.ledger.owner !== undefined) for (const flight of this.#flights.values()) flight.firstSent ??= "earlier";
     line.signal.addEventListener("abort", () => this.#detach());
@@ -175,72 +185,7 @@ export class Lane {
   }
 
   transmit(): void {
-    const turn = this.#turn;
-    if (turn && !turn.transmitting) void this.#transmit(turn);
-  }
-
-  async #transmit(turn: Turn): Promise<void> {
-    turn.transmitting = true;
-    for (let run = this.#nextRun(turn); run[0]; run = this.#nextRun(turn)) {
-      const [first] = run;
-      if (this.#needsClearing(turn, first)) await this.#clear(turn, first);
-      else await this.#sendFrame(turn, run);
-    }
-    turn.transmitting = false;
-  }
-
-  /** The next stamps that can share a frame. */
-  #nextRun(turn: Turn): Flight[] {
-    const run: Flight[] = [];
-    if (turn !== this.#turn || turn.paused || this.#renumbering > 0) return run;
-    for (const flight of this.#flights.values()) {
-      if (!flight.mine || flight.lastSent === turn || flight.concluding) continue;
-      const last = run.at(-1);
-      if (last && (flight.seq !== last.seq + 1 || this.#needsClearing(turn, flight))) break;
-      if (run.push(flight) === turn.frameLimit) break;
-    }
-    return run;
-  }
-
-  #needsClearing(turn: Turn, flight: Flight): boolean {
-    if (!mayHaveRun(flight, turn) || flight.seq <= turn.admitted || flight.cleared === turn) return false;
-    return this.#options.sender !== undefined || wouldRunAgain(flight);
-  }
-
-  async #clear(turn: Turn, flight: Flight): Promise<void> {
-    flight.cleared = turn;
-    await this.#conclude(turn, flight, wouldRunAgain(flight) ? LOST : { type: "unconfirmed" });
-  }
-
-  async #sendFrame(turn: Turn, run: readonly Flight[]): Promise<void> {
-    const { protocol, sender } = this.#options;
-    const { refusals } = turn;
-    const frame = await buildFrame(
-      protocol,
-      run.map(({ entry }) => entry),
-      sender,
-    );
-    if ("error" in frame) {
-      const [first] = run as [Flight];
-      if (turn === this.#turn && !first.concluding) await this.#conclude(turn, first, { type: "unsendable", ...frame });
-      return;
-    }
-    const sent = run.slice(0, frame.length);
-    if (turn !== this.#turn || turn.refusals !== refusals) return;
-    if (sent.some((flight) => this.#flights.get(flight.seq) !== flight)) return;
-
-    const firsts = sent.filter(({ firstSent }) => !firstSent);
-    for (const flight of firsts) flight.firstSent = turn;
-    for (const flight of sent) flight.lastSent = turn;
-    const receipt = turn.line.send(frame.text);
-    for (const flight of firsts) this.#report(flight, "posted");
-    if (!receipt || (await receipt) === "sent") return;
-
-    for (const flight of sent) flight.lastSent = undefined;
-    turn.frameLimit = Math.ceil(sent.length / 2);
-    if (sent.length > 1 || !sent[0]) return;
-    turn.frameLimit = MAX_FRAME_STATEMENTS;
-    await this.#conclude(turn, sent[0], { type: "unsendable", error: new RangeError("the host finds it too large") });
+    void this.#transmitter?.transmit();
   }
 
   #conclude(turn: Turn, flight: Flight, outcome: Outcome): Promise<unknown> {
