@@ -10,7 +10,7 @@ async function typeOf(blob: Blob): Promise<string> {
   return binary ? blob.type : "text/plain";
 }
 
-async function dataUrlOf(blob: Blob, name: string): Promise<string> {
+async function readAttachment(blob: Blob, name: string): Promise<string> {
   if (blob.size > LIMITS.attachmentBytes) throw new ProblemError("attachment-too-large", name);
   const typed = blob.slice(0, blob.size, await typeOf(blob));
   return new Promise((resolve, reject) => {
@@ -22,9 +22,9 @@ async function dataUrlOf(blob: Blob, name: string): Promise<string> {
 }
 
 export function attachFiles(draft: Draft, files: Iterable<File>): void {
-  attempt(Promise.all([...files].map((file) => draft.attach("file", file.name, dataUrlOf(file, file.name)))));
+  attempt(Promise.all([...files].map((file) => draft.attach("file", file.name, readAttachment(file, file.name)))));
 }
 
 export function attachPaste(draft: Draft, name: string, text: string): void {
-  attempt(draft.attach("paste", name, dataUrlOf(new Blob([text], { type: "text/plain" }), name)));
+  attempt(draft.attach("paste", name, readAttachment(new Blob([text], { type: "text/plain" }), name)));
 }

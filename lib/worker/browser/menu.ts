@@ -2,9 +2,10 @@ import browser, { type Menus, type Tabs } from "webextension-polyfill";
 import { t } from "#i18n";
 import type { PageSource } from "../../model/attachment.ts";
 import { problemOf } from "../../model/problem.ts";
+import { problemText } from "../../model/wording.ts";
 import type { MenuTarget } from "../platform.ts";
 import type { SidewireWorker } from "../worker.ts";
-import { problemText, showNotification } from "./notifications.ts";
+import { showNotification } from "./notifications.ts";
 import { openPanel } from "./panel.ts";
 
 const SEND = "send-selection";

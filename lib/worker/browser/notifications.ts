@@ -1,14 +1,9 @@
 import browser from "webextension-polyfill";
 import { t } from "#i18n";
-import type { Problem } from "../../model/problem.ts";
 import type { Need } from "../../model/view.ts";
+import { problemText } from "../../model/wording.ts";
 
 const MESSAGE_CHARS = 240;
-
-export function problemText({ code, detail }: Problem): string {
-  const wording = t(`problem.${code.replaceAll("-", "_")}` as "problem.unexpected");
-  return detail ? `${wording} (${detail})` : wording;
-}
 
 function wordingOf(need: Need): [what: string, detail: string | undefined] {
   if (need.kind === "failure") return [t("notification.failure"), problemText(need.problem)];
