@@ -1,3 +1,5 @@
+import type { Runtime } from "./runtime.ts";
+
 type Source = { subscribe(listener: () => void): () => void };
 
 /** Calls `listener` on each change of any source, until `signal`. */
@@ -11,6 +13,15 @@ export function childOf(parent: AbortSignal): AbortController {
   const child = new AbortController();
   if (parent.aborted) child.abort();
   else parent.addEventListener("abort", () => child.abort(), { signal: child.signal });
+  return child;
+}
+
+/** A child of `parent` that ends by itself after `ms`. */
+export function timedChildOf(parent: AbortSignal, runtime: Runtime, ms: number): AbortController {
+  const child = childOf(parent);
+  if (child.signal.aborted) return child;
+  const cancel = runtime.after(ms, () => child.abort());
+  child.signal.addEventListener("abort", cancel);
   return child;
 }
 

@@ -6,6 +6,7 @@ import { memoryStorage } from "../../outbox/memory.ts";
 import { Outbox } from "../../outbox/outbox.ts";
 import type { SendFailure } from "../../outbox/record.ts";
 import type { StampRules } from "../../outbox/stamping.ts";
+import { isQuotaError } from "../../outbox/stores/backend.ts";
 import type { Answer, Hello, Refusal } from "../wire/packet.ts";
 import type { Line } from "./flight.ts";
 import { statementText } from "./frames.ts";
@@ -121,7 +122,7 @@ export class Dispatcher {
   #writeFailed(error: unknown): unknown {
     this.#owner.changed();
     if (error instanceof OutboxError) return error;
-    if (error instanceof Error && error.name === "QuotaExceededError") return new StatewireSendError(NO_ROOM);
+    if (isQuotaError(error)) return new StatewireSendError(NO_ROOM);
     if (!this.#options.sender) this.#owner.storageFailed(error);
     return new StatewireSendError({ fate: "aborted", cause: "stream-gone" });
   }

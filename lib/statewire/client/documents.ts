@@ -1,7 +1,11 @@
 import { share } from "../wire/diff.ts";
-import { applyDocumentOps, type DocumentOp, type DocumentTable, type MountedDocument } from "../wire/documents.ts";
-
-const nameOf = (protocol: string, key: readonly string[] | undefined) => JSON.stringify([protocol, key]);
+import {
+  applyDocumentOps,
+  type DocumentOp,
+  type DocumentTable,
+  keyName,
+  type MountedDocument,
+} from "../wire/documents.ts";
 
 type Index = { readonly byKey: ReadonlyMap<string, number>; readonly mains: ReadonlyMap<string, number> };
 
@@ -31,7 +35,7 @@ export class Documents {
 
   /** The value of the document with this key. */
   get(protocol: string, key?: readonly string[]): unknown {
-    return this.mounted.get(this.#indexed().byKey.get(nameOf(protocol, key)) ?? -1)?.value;
+    return this.mounted.get(this.#indexed().byKey.get(keyName({ protocol, key })) ?? -1)?.value;
   }
 
   /** A hello's ops start from nothing. Throws a `ProtocolError`. */
@@ -55,7 +59,7 @@ export class Documents {
     if (this.#index) return this.#index;
     const [byKey, mains] = [new Map<string, number>(), new Map<string, number>()];
     for (const [number, { protocol, key, main }] of this.mounted) {
-      byKey.set(nameOf(protocol, key), number);
+      byKey.set(keyName({ protocol, key }), number);
       if (main) mains.set(protocol, number);
     }
     this.#index = { byKey, mains };

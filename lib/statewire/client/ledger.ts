@@ -1,3 +1,4 @@
+import { coalesced } from "../../io/coalesced.ts";
 import type { Draft } from "../../outbox/draft.ts";
 import { commandOf } from "../../outbox/entry.ts";
 import { isolated } from "../../outbox/listeners.ts";
@@ -27,7 +28,6 @@ export class Ledger {
   /** Calls whose write is under way, so that the absence of their entry means nothing yet. */
   readonly #unsaved = new Set<string>();
   readonly #settling = new Map<string, Settling>();
-  #sweeping = false;
 
   constructor(outbox: Outbox, options: LedgerOptions) {
     this.outbox = outbox;
@@ -113,14 +113,7 @@ export class Ledger {
   }
 
   /** To be called after each write. */
-  sweepSoon(): void {
-    if (this.#sweeping) return;
-    this.#sweeping = true;
-    queueMicrotask(() => {
-      this.#sweeping = false;
-      this.#sweep();
-    });
-  }
+  readonly sweepSoon = coalesced(() => this.#sweep());
 
   #sweep(): void {
     const lanes = Object.values(this.outbox.record.lanes);

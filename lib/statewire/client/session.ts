@@ -1,3 +1,4 @@
+import { coalesced } from "../../io/coalesced.ts";
 import { delay } from "../../io/runtime.ts";
 import { Listeners } from "../../outbox/listeners.ts";
 import { carriesContext, checkHello, DEFAULT_OFFER, type Offer, offerHeaders } from "../wire/negotiation.ts";
@@ -54,7 +55,6 @@ export class Session {
   #clientId: string | undefined;
   #documents = Documents.EMPTY;
   #idle = false;
-  #notifying = false;
 
   constructor(options: SessionOptions, signal: AbortSignal) {
     const { runtime, transport, offers = [DEFAULT_OFFER], context = {}, deferred = false } = options;
@@ -70,12 +70,12 @@ export class Session {
       changed: () => this.#notify(),
     });
     const owner = {
-      changed: () => this.#outboxChanged(),
+      changed: this.#outboxChanged,
       storageFailed: (error: unknown) => this.#storageFailed(error),
     };
     this.dispatcher = new Dispatcher(options, owner, signal);
     signal.addEventListener("abort", () => this.#link.close());
-    if (deferred) void this.dispatcher.persist(() => {}).then(() => this.#outboxChanged());
+    if (deferred) void this.dispatcher.persist(() => {}).then(this.#outboxChanged);
     else this.reconnect();
   }
 
@@ -263,16 +263,11 @@ export class Session {
     queueMicrotask(() => this.dispatcher.disown("stream-gone"));
   }
 
-  #outboxChanged(): void {
-    if (this.#notifying) return;
-    this.#notifying = true;
-    queueMicrotask(() => {
-      this.#notifying = false;
-      const isReplaced = this.#current && this.#clientId !== this.dispatcher.ledger.outbox.clientId;
-      if (isReplaced || (this.connection.status === "standby" && this.dispatcher.hasWork)) this.reconnect();
-      else this.#notify();
-    });
-  }
+  readonly #outboxChanged = coalesced(() => {
+    const isReplaced = this.#current && this.#clientId !== this.dispatcher.ledger.outbox.clientId;
+    if (isReplaced || (this.connection.status === "standby" && this.dispatcher.hasWork)) this.reconnect();
+    else this.#notify();
+  });
 
   #notify(): void {
     if (!this.#signal.aborted) this.#listeners.notify();

@@ -20,7 +20,7 @@ const samePrefix = (a: Path, b: Path, length: number) =>
   a.length === b.length && a.every((segment, index) => index >= length || segment === b[index]);
 
 /** One document through one filter. It gathers ops between flushes, and encodes them once for all its readers. */
-export class Feed {
+class Feed {
   readonly readers = new Map<Reader, number>();
   readonly close: () => void;
   /** What readers see: the source, or its filtered copy. */

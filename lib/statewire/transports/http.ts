@@ -1,5 +1,6 @@
 import { createParser } from "eventsource-parser";
 import type { Runtime } from "../../io/runtime.ts";
+import { Serial } from "../../io/serial.ts";
 import type { Attach, AttachEvents, AttachRequest, Transport } from "../client/transport.ts";
 import { CLIENT_ID_HEADER, LEASE_HEADER } from "../wire/names.ts";
 import { type Fin, type Packet, readPacket } from "../wire/packet.ts";
@@ -36,7 +37,7 @@ class HttpAttach implements Attach {
   readonly #signal: AbortSignal;
   #lease = "";
   /** One POST at a time, since two may arrive in either order. */
-  #lastReceipt: Promise<unknown> = Promise.resolve();
+  readonly #posts = new Serial();
 
   constructor(options: HttpTransportOptions, request: AttachRequest, events: AttachEvents, signal: AbortSignal) {
     this.#options = options;
@@ -46,14 +47,12 @@ class HttpAttach implements Attach {
   }
 
   send(frame: string): Promise<"sent" | "too-large"> {
-    const receipt = this.#lastReceipt
-      .then(() => this.#submit(frame))
-      .catch((error) => {
+    return this.#posts.run(() =>
+      this.#submit(frame).catch((error) => {
         this.#events.dropped(error);
         return "sent" as const;
-      });
-    this.#lastReceipt = receipt;
-    return receipt;
+      }),
+    );
   }
 
   async #post(name: string, own: Record<string, string>, body?: string, staleAuth = false): Promise<Response> {

@@ -1,4 +1,4 @@
-import { childOf } from "../../io/signals.ts";
+import { timedChildOf } from "../../io/signals.ts";
 import {
   DEFAULT_ADDRESS,
   isInsecureHub,
@@ -56,8 +56,7 @@ export async function probe(env: Environment, connections: Connections, input: C
   const connection = { ...cleaned(input, connections.find(id)?.connection), id };
   const { kind, address, token } = connection;
   await checkReach(env, connection);
-  const attempt = childOf(env.signal);
-  const cancel = env.runtime.after(PROBE_MS, () => attempt.abort());
+  const attempt = timedChildOf(env.signal, env.runtime, PROBE_MS);
   try {
     const found = await connections.drivers[kind].probe(connection, attempt.signal);
     return { connection: { ...connection, address: found.address }, models: found.models };
@@ -67,7 +66,6 @@ export async function probe(env: Environment, connections: Connections, input: C
     const { code, detail } = problemOf(error);
     throw new ProblemError(code, token ? detail?.replaceAll(token, "…") : detail);
   } finally {
-    cancel();
     attempt.abort();
   }
 }

@@ -1,3 +1,4 @@
+import { coalesced } from "../../../io/coalesced.ts";
 import { systemRuntime } from "../../../io/runtime.ts";
 import { isolated, Listeners } from "../../../outbox/listeners.ts";
 import type { CommandUpdate, SendFailure } from "../../../outbox/record.ts";
@@ -19,7 +20,6 @@ export class Local implements Source {
   readonly #onCommand: OnCommand;
   readonly #listeners = new Listeners();
   #transport: Statewire;
-  #notifying = false;
 
   constructor(transport: Statewire, onCommand: OnCommand) {
     this.#transport = transport;
@@ -80,14 +80,7 @@ export class Local implements Source {
   readonly subscribe = this.#listeners.add;
 
   /** The mutations of one turn are published together, as a remote host's are. */
-  readonly #changed = () => {
-    if (this.#notifying) return;
-    this.#notifying = true;
-    queueMicrotask(() => {
-      this.#notifying = false;
-      this.#listeners.notify();
-    });
-  };
+  readonly #changed = coalesced(() => this.#listeners.notify());
 }
 
 function failureOf(error: unknown): SendFailure {

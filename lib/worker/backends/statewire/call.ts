@@ -1,5 +1,5 @@
 import type { Runtime } from "../../../io/runtime.ts";
-import { childOf } from "../../../io/signals.ts";
+import { timedChildOf } from "../../../io/signals.ts";
 import { ProblemError } from "../../../model/problem.ts";
 import { StatewireSendError } from "../../../statewire/client/send-error.ts";
 import { Session } from "../../../statewire/client/session.ts";
@@ -16,8 +16,7 @@ export type Instance = { readonly runtime: Runtime; readonly transport: Transpor
  * lane and are never sent again later. Fails with a `ProblemError`.
  */
 export async function visit<T>(instance: Instance, signal: AbortSignal, work: (session: Session) => Promise<T> | T) {
-  const life = childOf(signal);
-  const cancel = instance.runtime.after(VISIT_MS, () => life.abort());
+  const life = timedChildOf(signal, instance.runtime, VISIT_MS);
   const ended = new Promise<never>((_, reject) => {
     if (life.signal.aborted) reject(new ProblemError("unreachable"));
     life.signal.addEventListener("abort", () => reject(new ProblemError("unreachable")));
@@ -30,7 +29,6 @@ export async function visit<T>(instance: Instance, signal: AbortSignal, work: (s
     const { code, detail } = problemFor(error.failure);
     throw new ProblemError(code, detail);
   } finally {
-    cancel();
     life.abort();
   }
 }

@@ -41,7 +41,7 @@ export function openThread(
     const request = snapshot.isOurs ? { ns: MAIN_NS, at: id, before: 1 } : { ns: MAIN_NS, before: MAX_WINDOW_SIDE };
     const { content } = windows.open(request, look.signal);
     try {
-      await filled(content, look.signal);
+      if (!(await filled(content, look.signal))) attach.throwIfAborted();
       // The rest of the packet that filled the window has been read by now.
       return shows(id);
     } finally {

@@ -24,11 +24,10 @@ const exactly = ({ ns, at, before, after = 0 }: WindowRequest): WindowRequest =>
 
 const nameOf = (request: WindowRequest) => JSON.stringify(exactly(request));
 
-/** Resolves once the host has answered a window, and rejects if `signal` ends first. */
-export async function filled(content: WindowLink["content"], signal: AbortSignal): Promise<void> {
-  if (content.get()) return;
-  await anyChange([content], signal);
-  if (!content.get()) signal.throwIfAborted();
+/** Whether the host answers a window before `signal` ends. */
+export async function filled(content: WindowLink["content"], signal: AbortSignal): Promise<boolean> {
+  if (!content.get()) await anyChange([content], signal);
+  return content.get() !== undefined;
 }
 
 /** Every window that is open on one thread, as the one interest of its attach. */
@@ -69,8 +68,7 @@ export class Windows {
   /** Resolves once the host has answered the oldest window that stays open, if there is one. */
   async answered(signal: AbortSignal): Promise<void> {
     for (const { content, open } of this.#wanted) {
-      if (!content.get()) await anyChange([content], AbortSignal.any([signal, open]));
-      if (content.get()) return;
+      if (await filled(content, AbortSignal.any([signal, open]))) return;
       signal.throwIfAborted();
     }
   }
@@ -119,11 +117,11 @@ export class Windows {
   #fill(): void {
     this.#documents = this.#session.documents;
     if (this.#wanted.size === 0) return;
-    const filled = new Map(
+    const answers = new Map(
       readWindows(this.#documents.mounted.values()).map(({ request, content }) => [nameOf(request), content]),
     );
     for (const { request, content, refused } of [...this.#wanted]) {
-      const next = filled.get(nameOf(request));
+      const next = answers.get(nameOf(request));
       if (next && !refused && !isSameWindow(content.get(), next)) content.set(next);
     }
   }
