@@ -310,7 +310,7 @@ describe.skipIf(!url || !token)("a real hub", () => {
       await expect.poll(() => [text, fork.texts]).toEqual(["m0", ["look", "Done."]]);
     });
 
-    test.each(["shutdown", "compact"])("forks at a message that was sent after a %s", async (action) => {
+    test.each([false, true])("forks at a message sent after a compaction (and a shutdown: %s)", async (wakes) => {
       const thread = await newThread();
       const texts = Array.from({ length: 8 }, (_, index) => `m${index}`);
       const exchange = async (text) => {
@@ -319,8 +319,9 @@ describe.skipIf(!url || !token)("a real hub", () => {
         await reaches(thread, "ready");
       };
       for (const text of texts) await exchange(text);
-      await thread.link.actions[action]({});
-      await expect.poll(() => thread.state.capabilities.includes("resume")).toBe(action === "shutdown");
+      await thread.link.actions.compact({});
+      if (wakes) await thread.link.actions.shutdown({});
+      await expect.poll(() => thread.state.capabilities.includes("resume")).toBe(wakes);
       await exchange("after");
 
       const beforeMessageId = thread.messages.findLast(({ role }) => role === "user").id;
@@ -343,6 +344,9 @@ describe.skipIf(!url || !token)("a real hub", () => {
       await expect.poll(() => thread.texts.filter((text) => text !== "Done.")).toEqual(["first", "later"]);
       await reaches(thread, "ready");
       expect(thread.texts).toEqual(["first", "Done.", "later", "Done."]);
+      const fork = await thread.link.actions.fork({ beforeMessageId: id });
+      await open(fork);
+      expect(fork.text).toBe("later");
     });
   });
 });
