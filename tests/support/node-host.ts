@@ -11,8 +11,11 @@ export const plainEnv = () =>
     ),
   );
 
-/** `npm run host` as a process that can be stopped and started on the same port and data. No model: the demo. */
-export async function startNodeHost({ model, token = "test-token", args = [], data = scratchFolder("host") } = {}) {
+const FROM_SOURCE = ["--import", "tsx", "lib/cli/main.ts"];
+
+/** `sidewire host` as a process that can be stopped and started on the same port and data. No model: the demo. */
+export async function startNodeHost(options = {}) {
+  const { model, token = "test-token", args = [], data = scratchFolder("host"), program = FROM_SOURCE } = options;
   const port = await freePort();
   let child;
   const host = {
@@ -28,7 +31,7 @@ export async function startNodeHost({ model, token = "test-token", args = [], da
         SIDEWIRE_TOKEN: host.token,
         ...(model && { OPENAI_BASE_URL: model.url, SIDEWIRE_MODEL: MODEL }),
       };
-      const command = ["--import", "tsx", "lib/cli/main.ts", "host", "--port", port, "--data", data, ...args];
+      const command = [...program, "host", "--port", port, "--data", data, ...args];
       child = spawn(process.execPath, command, { cwd: ROOT, env });
       await printed(child, /http:\/\/127\.0\.0\.1:\d+/);
     },

@@ -1,5 +1,4 @@
 import type { LanguageModelV4CallOptions } from "@ai-sdk/provider";
-import { createOllama } from "ollama-ai-provider-v2";
 import { z } from "zod";
 import type { ModelChoice } from "../../model/connection.ts";
 import { bearer, type Endpoint, lookUp } from "./endpoint.ts";
@@ -49,6 +48,7 @@ export async function ollamaModel(endpoint: Endpoint, id: string, compatible?: M
   const contextTokens = Math.min(limit, Math.max(own, MAX_CONTEXT_TOKENS));
   const defaultTokens = Math.min(limit, own);
   const can = (capability: string) => shown.capabilities?.includes(capability);
+  const { createOllama } = await import("ollama-ai-provider-v2");
   const native = createOllama({ baseURL: `${endpoint.address}/api`, headers, fetch: strictly(endpoint.fetch) })(id);
 
   // Each change of size reloads the model, so it only ever doubles.

@@ -1,5 +1,3 @@
-import { createAnthropic } from "@ai-sdk/anthropic";
-import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { z } from "zod";
 import { type Runtime, systemRuntime } from "../../io/runtime.ts";
 import type { ModelChoice } from "../../model/connection.ts";
@@ -106,21 +104,27 @@ async function listCompatible(kind: ModelKind, endpoint: Endpoint) {
   }));
 }
 
+/** Each is loaded when first needed: together they are a third of what a waking worker would have to run. */
+async function providerOf(kind: ModelKind, { address: baseURL, token, fetch }: Endpoint, runtime: Runtime) {
+  if (kind === "anthropic") {
+    const { createAnthropic } = await import("@ai-sdk/anthropic");
+    return createAnthropic({ baseURL, apiKey: token, headers: ANTHROPIC_HEADERS, fetch });
+  }
+  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+  return createOpenAICompatible({ name: "server", baseURL, headers: bearer(token), fetch: gathering(fetch, runtime) });
+}
+
 async function compatibleModel(kind: ModelKind, endpoint: Endpoint, id: string, runtime: Runtime): Promise<Model> {
-  const { address: baseURL, token, fetch } = endpoint;
-  const root = { ...endpoint, address: baseURL.replace(/\/v1$/, "") };
-  const [listed, ollama] = await Promise.all([
+  const root = { ...endpoint, address: endpoint.address.replace(/\/v1$/, "") };
+  const [provider, listed, ollama] = await Promise.all([
+    providerOf(kind, endpoint, runtime),
     listCompatible(kind, endpoint).catch((error: ProblemError) => {
       // A server may answer chats and list nothing. One that is down may yet turn out to be an Ollama.
       if (error.problem.code === "unreachable") throw error;
       return [];
     }),
-    root.address !== baseURL && isOllama(root),
+    root.address !== endpoint.address && isOllama(root),
   ]);
-  const provider =
-    kind === "anthropic"
-      ? createAnthropic({ baseURL, apiKey: token, headers: ANTHROPIC_HEADERS, fetch })
-      : createOpenAICompatible({ name: "server", baseURL, headers: bearer(token), fetch: gathering(fetch, runtime) });
   const language = provider.languageModel(id);
   const traits = listed.find(({ choice }) => choice.id === id)?.traits;
   const model: Model = { ...traits, stream: (options) => language.doStream(options) };

@@ -2,13 +2,13 @@
 import { spawn } from "node:child_process";
 import { DEFAULT_OFFER } from "../../../lib/statewire/wire/negotiation.ts";
 import { startModelServer } from "../../support/model-server.ts";
-import { startNodeHost } from "../../support/node-host.ts";
 import { end, printed, ROOT } from "../../support/process.ts";
 import { startPythonHost } from "../../support/python.ts";
 import { now, sleep, timed } from "../clock.ts";
 import { atLeast, atMost, measure, median, printTable, quantile } from "../report.ts";
 import { scoped } from "../scope.ts";
 import { markdown, marker, tokensOf } from "../text.ts";
+import { startBuiltHost } from "./built.ts";
 import { Peer } from "./peer.ts";
 import { BenchThread } from "./thread.ts";
 import { cpuSecondsFor, quiet, residentMegabytes } from "./usage.ts";
@@ -124,7 +124,7 @@ export async function run(filter) {
   const results = await measure(
     {
       Python: column(startPythonHost, ({ root }) => `${root}/counter/bench`),
-      Node: column(startNodeHost, startCounter),
+      Node: column(startBuiltHost, startCounter),
     },
     filter,
   );

@@ -12,8 +12,8 @@ import { textOf } from "../../../lib/model/message.ts";
 import { jsonOf } from "../../../lib/worker/transfer/json.ts";
 import { startFakeHub } from "../../support/fake-hub/server.ts";
 import { startModelServer } from "../../support/model-server.ts";
-import { startNodeHost } from "../../support/node-host.ts";
 import { ROOT, scratchFolder } from "../../support/process.ts";
+import { startBuiltHost } from "../host/built.ts";
 import { ProbedBrowser } from "./browser.ts";
 
 async function startBrowser(defer, options) {
@@ -65,7 +65,7 @@ export async function nodeHost(thread, defer) {
   const store = await openSqliteStore(join(data, "threads.db"));
   await new ThreadHost({ store }).restore("long", thread);
   store.close();
-  const host = await startNodeHost({ model, data });
+  const host = await startBuiltHost({ model, data });
   defer(host.dispose);
   const browser = await startBrowser(defer);
   await browser.addHost(host);
