@@ -1,5 +1,5 @@
 import "./parts.css";
-import { PartByIndexProvider, useAuiState } from "@assistant-ui/react";
+import type { PartState } from "@assistant-ui/react";
 import { Brain, Info } from "lucide-react";
 import { memo } from "react";
 import { t } from "#i18n";
@@ -10,29 +10,30 @@ import { FileView } from "./file-view.tsx";
 import { Fold } from "./fold.tsx";
 import { ToolRow } from "./tool-row.tsx";
 
+/** `liveId` is the message's, while it is being written. */
+type Place = { index: number; liveId: string | undefined };
+
 /** The store has a live reply only as of its last change of shape, so its text comes from the link. */
-function Prose({ index }: { index: number }) {
-  const messageId = useAuiState(({ message }) => (message.status?.type === "running" ? message.id : undefined));
-  const stored = useAuiState(({ part }) => ("text" in part ? part.text : ""));
-  const streaming = useAuiState(({ part }) => part.status.type === "running");
+function Prose({ stored, streaming, index, liveId }: Place & { stored: string; streaming: boolean }) {
   const text = useThread(({ messages }) => {
-    const part = messageId ? messages.findLast(({ id }) => id === messageId)?.parts[index] : undefined;
+    const part = liveId ? messages.findLast(({ id }) => id === liveId)?.parts[index] : undefined;
     return part && "text" in part ? part.text : stored;
   });
   return <Markdown text={text} streaming={streaming} />;
 }
 
-function PartContent({ index }: { index: number }) {
-  const part = useAuiState((state) => state.part);
-  const user = useAuiState(({ message }) => message.role === "user");
+type MessagePartProps = Place & { part: PartState; user: boolean };
+
+export const MessagePart = memo(function MessagePart({ part, user, ...place }: MessagePartProps) {
   const running = part.status.type === "running";
   switch (part.type) {
     case "text":
-      return user ? <p className="plain-text">{part.text}</p> : <Prose index={index} />;
+      if (user) return <p className="plain-text">{part.text}</p>;
+      return <Prose stored={part.text} streaming={running} {...place} />;
     case "reasoning":
       return (
         <Fold icon={Brain} label={t(running ? "thread.thinking" : "thread.reasoning")}>
-          <Prose index={index} />
+          <Prose stored={part.text} streaming={running} {...place} />
         </Fold>
       );
     case "data":
@@ -48,12 +49,4 @@ function PartContent({ index }: { index: number }) {
     default:
       return null;
   }
-}
-
-export const MessagePart = memo(function MessagePart({ index }: { index: number }) {
-  return (
-    <PartByIndexProvider index={index}>
-      <PartContent index={index} />
-    </PartByIndexProvider>
-  );
 });

@@ -1,5 +1,5 @@
 import "./message.css";
-import { useAuiState } from "@assistant-ui/react";
+import { type AssistantState, type MessageStatus, useAuiState } from "@assistant-ui/react";
 import { t } from "#i18n";
 import type { MessageMetadata } from "../../lib/model/message.ts";
 import { Boundary } from "../panel/boundary.tsx";
@@ -10,14 +10,7 @@ import { MessagePart } from "./message-part.tsx";
 
 const Reviser = onDemand(async () => (await import("./reviser.tsx")).Reviser);
 
-function Notices() {
-  const notices = useAuiState(({ message }) => (message.metadata.custom as MessageMetadata).notices);
-  if (!Array.isArray(notices)) return null;
-  return notices.map((notice) => <ProblemNotice key={notice.code} problem={notice} tone="neutral" />);
-}
-
-function Ending() {
-  const status = useAuiState(({ message }) => message.status);
+function Ending({ status }: { status: MessageStatus | undefined }) {
   if (status?.type !== "incomplete") return null;
   const failed = status.reason === "error";
   return (
@@ -30,32 +23,37 @@ function Ending() {
   );
 }
 
-export function MessageContent() {
-  const role = useAuiState(({ message }) => message.role);
-  const count = useAuiState(({ message }) => message.parts.length);
+export function MessageContent({ message: { id, role, status, parts } }: Pick<AssistantState, "message">) {
+  const liveId = status?.type === "running" ? id : undefined;
   return (
     <article data-role={role} aria-label={t(role === "user" ? "thread.you" : "thread.agent")}>
-      {Array.from({ length: count }, (_, index) => (
-        <MessagePart key={index} index={index} />
+      {parts.map((part, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: parts are only added at the end.
+        <MessagePart key={index} part={part} index={index} user={role === "user"} liveId={liveId} />
       ))}
     </article>
   );
 }
 
+/** It reads the store once and hands that down: each reading takes memory, and time in every update of the thread. */
 export function Message() {
-  const id = useAuiState(({ message }) => message.id);
-  const revising = useAuiState(({ composer }) => composer.isEditing);
+  const message = useAuiState((state) => state.message);
+  const { id, role, status, parts, branchCount, composer, metadata } = message;
+  const { notices } = metadata.custom as MessageMetadata;
+  const live = status?.type === "running" || status?.type === "requires-action";
+  const hasText = parts.some((part) => part.type === "text");
   return (
     <div className="message" data-message-id={id}>
       <Boundary>
-        {revising ? (
+        {composer.isEditing ? (
           <Reviser />
         ) : (
           <>
-            <MessageContent />
-            <Notices />
-            <Ending />
-            <MessageActions />
+            <MessageContent message={message} />
+            {Array.isArray(notices) &&
+              notices.map((notice) => <ProblemNotice key={notice.code} problem={notice} tone="neutral" />)}
+            <Ending status={status} />
+            {!live && <MessageActions id={id} user={role === "user"} hasText={hasText} forks={branchCount > 1} />}
           </>
         )}
       </Boundary>

@@ -1,4 +1,5 @@
 import { ThreadPrimitiveMessages } from "@assistant-ui/core/react";
+import { useAuiState } from "@assistant-ui/react";
 import { useEffect, useState } from "react";
 import { t } from "#i18n";
 import { MAX_WINDOW_SIDE, type ThreadKey } from "../../lib/model/thread.ts";
@@ -8,7 +9,8 @@ import { reportError } from "../panel/trouble.tsx";
 import { MessageContent } from "../thread/message.tsx";
 import { Button } from "../ui/button.tsx";
 
-const renderMessage = () => <MessageContent />;
+const Message = () => <MessageContent message={useAuiState(({ message }) => message)} />;
+const renderMessage = () => <Message />;
 
 function Messages() {
   const { window } = useOpenThread().link;
