@@ -31,9 +31,11 @@ export class Tether<L extends Link> {
     this.#env = env;
   }
 
+  /** A server that could not be reached stays so while it is dialled again. */
   get state(): LinkState {
     const idle: LinkState = this.trouble ? { status: "retrying", problem: this.trouble } : { status: "standby" };
-    return this.tied.get()?.link.link.get() ?? idle;
+    const state = this.tied.get()?.link.link.get() ?? idle;
+    return state.status === "connecting" && this.trouble?.code === "unreachable" ? idle : state;
   }
 
   expired(clock: Clock): boolean {

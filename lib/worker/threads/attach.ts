@@ -97,7 +97,9 @@ export function answerOf<T>(
     const check = () => {
       const state = thread.link;
       const value = state.status === "connected" ? read() : undefined;
-      if ("problem" in state) reject(new ProblemError(state.problem.code, state.problem.detail));
+      // During a dial, the problem is that of the dial before.
+      const hasFailed = "problem" in state && link.link.get().status !== "connecting";
+      if (hasFailed) reject(new ProblemError(state.problem.code, state.problem.detail));
       else if (wait.signal.aborted) reject(new ProblemError("unreachable"));
       else if (value !== undefined) resolve(value);
     };

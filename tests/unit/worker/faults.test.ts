@@ -160,3 +160,23 @@ test("the user is told of a message that ran before it could be taken back", asy
   await rig.eventually(() => app.state.problem);
   expect(app.state.problem).toEqual({ code: "already-sending" });
 });
+
+test("a thread stays offline while a send has its server dialled again", async () => {
+  const { rig, panel } = await withQueue();
+  rig.server.stop();
+  await rig.eventually(() => panel.state.link.status === "retrying");
+  const since = panel.states.length;
+  await panel.send("three");
+  rig.server.up = true;
+  await rig.eventually(() => panel.state.outbox.length === 0);
+  expect([...new Set(panel.states.slice(since).map(({ link }) => link.status))]).toEqual(["retrying", "connected"]);
+});
+
+test("an action finds a server that is back before the next redial", async () => {
+  const { rig, panel } = await withQueue();
+  rig.server.stop();
+  await rig.eventually(() => panel.state.link.status === "retrying");
+  rig.server.up = true;
+  await panel.call("queue/take-back", { messageId: "two", offerId: "back" });
+  expect(panel.state.draft.text).toBe("two");
+});
