@@ -8,7 +8,12 @@ import { Notice } from "../ui/notice.tsx";
 import { ProblemNotice } from "../ui/problem.tsx";
 import { useTask } from "../ui/use-task.ts";
 
-export type Edit = { readonly item: OutboxItem; readonly text: string };
+export type Edit = {
+  readonly item: OutboxItem;
+  readonly text: string;
+  /** A save may put a new message in the item's place, which shows before the save is answered. */
+  readonly saving?: true;
+};
 
 type EditorProps = { edit: Edit; gone: boolean; onChange(edit: Edit | undefined): void };
 
@@ -30,7 +35,11 @@ export function OutboxEditor({ edit: { item, text }, gone, onChange }: EditorPro
 
   const save = () =>
     task.run(async () => {
-      await app.call("outbox/edit", { thread: item.thread, id: item.id, text });
+      onChange({ item, text, saving: true });
+      await app.call("outbox/edit", { thread: item.thread, id: item.id, text }).catch((error) => {
+        onChange({ item, text: field.current?.value ?? text });
+        throw error;
+      });
       onChange(undefined);
     });
 

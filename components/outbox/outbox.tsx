@@ -27,7 +27,7 @@ export function Outbox({ items, current, explained, onOpen }: OutboxProps) {
 
   const shown = items.slice(0, limit);
   const edited = shown.find(({ id }) => id === edit?.item.id);
-  const editor = edit && <OutboxEditor edit={edit} gone={!edited} onChange={setEdit} />;
+  const editor = edit && <OutboxEditor edit={edit} gone={!edited && !edit.saving} onChange={setEdit} />;
 
   return (
     <div className="outbox">

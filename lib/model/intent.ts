@@ -22,7 +22,7 @@ export type IntentMeta = {
   readonly problem?: Problem;
   /** The instance of the thread that the user saw. */
   readonly instanceId?: string;
-  /** The command that was sent for it and may have arrived, for a sender that can ask the same again. */
+  /** The command that was sent for it and may have arrived. A sender that can will ask the same again. */
   readonly uncertain?: unknown;
 };
 

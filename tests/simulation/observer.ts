@@ -121,6 +121,8 @@ export class Observer {
   outboxChanged() {
     const entries = new Map(this.#disk.values("entries").map(({ entry }) => [entry.id, entry]));
     this.#world.log("disk", [...entries.values()].map(describe).join(", ") || "the outbox is empty");
+    for (const entry of entries.values())
+      if (entry.params[0].message && !this.messages.has(entry.id)) this.#reworded(entry);
     const before = new Map(this.#stored.map((message) => [message, message.entry]));
     for (const [id, entry] of entries) if (this.messages.has(id)) this.#saw(this.messages.get(id), entry);
     for (const message of this.unsettled) if (!entries.has(message.id)) this.#settled(message);
@@ -131,6 +133,17 @@ export class Observer {
         if (earlier.entry?.held && reasonOf(earlier.entry) !== "outcome-unknown") message.passed.add(earlier);
       }
     }
+  }
+
+  /** An edit has put a new message in the place of one that may have arrived. The text of each edit is unique. */
+  #reworded({ id, params: [{ message }] }) {
+    const old = this.unsettled.find(({ texts }) => texts.has(textOf(message)));
+    if (!old?.wasInDoubt) return this.#fail("doubled", { id }, "stands in for no message that was in doubt");
+    const next = { ...old, id, runs: 0, passed: new Set(old.passed), arrival: undefined, isOnHost: false };
+    old.mayBeRemoved = true;
+    this.messages.set(id, next);
+    this.#stored.splice(this.#stored.indexOf(old) + 1, 0, next);
+    for (const { passed } of this.#stored) if (passed.has(old)) passed.add(next);
   }
 
   #saw(message, entry) {

@@ -69,13 +69,25 @@ export function releaseEntry(outbox: Outbox, id: string): Promise<void> {
   return outbox.update(id, (entry) => ({ held: false, localMeta: withProblem(entry, undefined) }));
 }
 
-export function editEntry(outbox: Outbox, id: string, text: string): Promise<void> {
-  return outbox.update(id, (entry) => {
+/**
+ * If the message may have arrived, new words make a new message in its place, as `newId`. Under the old id they would
+ * be dropped as a repeat.
+ */
+export function editEntry(outbox: Outbox, id: string, text: string, newId: string): Promise<void> {
+  return outbox.transact((draft) => {
+    const { protocol, stored } = draft.waiting(id);
+    const entry = draft.entryOf(protocol, stored);
+    const { uncertain, ...localMeta } = metaOf(entry);
     const old = messageIn(entry) as UserMessage;
     const files = old.parts.filter(({ type }) => type === "file");
-    const message: UserMessage = { ...old, parts: text.trim() ? [...files, { type: "text", text }] : files };
+    const parts: UserMessage["parts"] = text.trim() ? [...files, { type: "text", text }] : files;
+    const message = { ...old, id: uncertain && text !== textOf(old) ? newId : id, parts };
     checkText(message);
-    return { command: { params: [{ ...intentOf(entry).params[0], message }] } };
+    const params = [{ ...intentOf(entry).params[0], message }];
+    if (message.id === id) return draft.update(id, () => ({ command: { params } }));
+    const { method, ts, held } = stored;
+    draft.add({ id: newId, ts, protocol, command: { method, params }, held, localMeta, after: id });
+    draft.remove(id);
   });
 }
 

@@ -51,7 +51,8 @@ export function appCommands(core: Core, inbox: Inbox, startPairing: StartPairing
     "outbox/read": ({ thread, id }) => threads.use(thread, ({ outbox }) => ({ text: readEntry(outbox, id) })),
     "outbox/hold": ({ thread, id }) => threads.use(thread, ({ outbox }) => holdEntry(outbox, id)),
     "outbox/release": ({ thread, id }) => threads.use(thread, (thread) => releaseMessage(thread, id)),
-    "outbox/edit": ({ thread, id, text }) => threads.use(thread, ({ outbox }) => editEntry(outbox, id, text)),
+    "outbox/edit": ({ thread, id, text }) =>
+      threads.use(thread, ({ outbox }) => editEntry(outbox, id, text, env.runtime.uuid())),
     "outbox/remove": ({ thread, id }) => threads.use(thread, (thread) => removeMessage(thread, id)),
 
     "need/answer": ({ id, response }) => inbox.answer(id, response),

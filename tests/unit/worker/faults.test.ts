@@ -180,3 +180,44 @@ test("an action finds a server that is back before the next redial", async () =>
   await panel.call("queue/take-back", { messageId: "two", offerId: "back" });
   expect(panel.state.draft.text).toBe("two");
 });
+
+/** A thread whose host took "one" and never answered, and which holds that and "two" after a change of token. */
+async function inDoubt() {
+  const rig = await browser();
+  const opened = await rig.connected();
+  const { app, id, panel } = opened;
+  await panel.send("zero");
+  await rig.reply(1, "a");
+  await rig.eventually(() => panel.state.status === "ready" && panel.texts.length === 2);
+  const socket = [...rig.server.sockets].find(({ id }) => id);
+  const { send } = socket;
+  socket.send = (text) => {
+    send(text);
+    if (text.includes('"one"')) rig.server.stop();
+  };
+  await panel.send("one");
+  await rig.reply(2, "b");
+  await panel.send("two");
+  Object.assign(rig.server, { up: true, token: "new" });
+  await rig.ticking(app.call("connection/save", { ...HOST, id, token: "new", unsent: "hold" }));
+  await rig.eventually(() => panel.texts.includes("b"));
+  expect(panel.state.outbox).toMatchObject([{ id: "one", problem: { code: "outcome-unknown" } }, { id: "two" }]);
+  return { rig, ...opened };
+}
+
+test("an edit of a message that arrived after all keeps its place, and is sent as a message of its own", async () => {
+  const { rig, app, key: thread, panel } = await inDoubt();
+  await app.call("outbox/edit", { thread, id: "one", text: "reworded" });
+  expect(app.state.outbox).toMatchObject([{ state: "held", preview: "reworded" }, { id: "two" }]);
+  await app.call("outbox/release", { thread, id: app.state.outbox[0].id });
+  await rig.eventually(() => panel.state.outbox.length === 1);
+  expect(panel.texts.slice(0, 5)).toEqual(["zero", "a", "one", "b", "reworded"]);
+});
+
+test("an edit that changes nothing does not send such a message again", async () => {
+  const { rig, app, key: thread, panel } = await inDoubt();
+  await app.call("outbox/edit", { thread, id: "one", text: "one" });
+  await app.call("outbox/release", { thread, id: app.state.outbox[0].id });
+  await rig.eventually(() => panel.state.outbox.length === 1);
+  expect(panel.texts).toEqual(["zero", "a", "one", "b"]);
+});

@@ -172,8 +172,9 @@ export class HarnessSender implements Sender {
   }
 
   /** Only a message can be held. Of anything else the user is told, and can ask again. */
-  #giveUp(entry: OutboxEntry, problem: Problem): Decision {
-    if (messageIn(entry)) return { type: "hold", localMeta: { ...metaOf(entry), problem } };
+  #giveUp(entry: StampedEntry, problem: Problem): Decision {
+    const doubt = problem.code === "outcome-unknown" && { uncertain: entry.stamp.wire };
+    if (messageIn(entry)) return { type: "hold", localMeta: { ...metaOf(entry), ...doubt, problem } };
     this.#parts.snapshot.tell(problem);
     return SETTLE;
   }
