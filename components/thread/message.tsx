@@ -28,7 +28,6 @@ export function MessageContent({ message: { id, role, status, parts } }: Pick<As
   return (
     <article data-role={role} aria-label={t(role === "user" ? "thread.you" : "thread.agent")}>
       {parts.map((part, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: parts are only added at the end.
         <MessagePart key={index} part={part} index={index} user={role === "user"} liveId={liveId} />
       ))}
     </article>
