@@ -7,7 +7,7 @@ import { User } from "./user.ts";
 
 /** For each message, the chance that this strikes while it is being sent. */
 const CHANCES = { line: 0.04, worker: 0.025, server: 0.012, browser: 0.01 };
-const MAX_STRIKE_DELAY_MS = 25;
+const MAX_STRIKE_DELAY_MS = 40;
 /** The user gets no further ahead than this, so that faults meet messages in flight and not only a waiting outbox. */
 const MAX_AHEAD = 15;
 
@@ -62,10 +62,12 @@ export async function chaos(name, { messages, seed }) {
       restarting = server.start();
     },
     async browser(text) {
+      const wasAccepted = await user.hasEmptyComposer();
       await sidewire.kill();
       await sidewire.start();
       const draft = await user.openPanel();
-      if (draft === "") return void unsure.add(text);
+      if (wasAccepted) count("browser killed just after acceptance");
+      if (draft === "") return void (wasAccepted || unsure.add(text));
       count("drafts sent after a restart");
       await user.enter(draft);
     },

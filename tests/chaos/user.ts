@@ -43,6 +43,10 @@ export class User {
     return this.waitFor("the composer to accept a message", ({ draft }) => draft === "");
   }
 
+  async hasEmptyComposer() {
+    return (await this.panel.page.evaluate(look)).draft === "";
+  }
+
   async waitFor(what, isSo) {
     const deadline = Date.now() + PATIENCE_MS;
     for (;;) {

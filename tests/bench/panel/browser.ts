@@ -34,10 +34,20 @@ export class ProbedBrowser extends Sidewire {
     }
   }
 
-  /** Opens `name` with no other view open and the worker stopped. `openMs` runs until `text` is painted. */
+  /** As `openAlone`, with the worker stopped, and so with no process of the extension's left. */
   async openCold(name, text) {
-    for (const page of this.context.pages().slice(1)) await page.close();
+    await this.#closePages();
     await this.killWorker();
+    return this.openAlone(name, text);
+  }
+
+  async #closePages() {
+    for (const page of this.context.pages().slice(1)) await page.close();
+  }
+
+  /** Opens `name` with no other view open. `openMs` runs until `text` is painted. */
+  async openAlone(name, text) {
+    await this.#closePages();
     const page = await this.context.newPage();
     await page.setViewportSize({ width: 400, height: 800 });
     const scripts = new Set();

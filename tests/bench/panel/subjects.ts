@@ -15,6 +15,7 @@ import { startModelServer } from "../../support/model-server.ts";
 import { ROOT, scratchFolder } from "../../support/process.ts";
 import { startBuiltHost } from "../host/built.ts";
 import { ProbedBrowser } from "./browser.ts";
+import { historyCost, poster } from "./history.ts";
 
 async function startBrowser(defer, options) {
   const browser = new ProbedBrowser(options);
@@ -56,7 +57,11 @@ export async function direct(thread, defer) {
   const browser = await startBrowser(defer);
   await browser.addModel(model);
   await importThread(browser, thread);
-  return { browser, next };
+  const inWorker = async (request) => {
+    const post = await browser.context.serviceWorkers().at(-1).evaluateHandle(poster, request);
+    return () => post.evaluate((post) => post());
+  };
+  return { browser, next, historyCost: () => historyCost(model, inWorker) };
 }
 
 export async function nodeHost(thread, defer) {
@@ -70,7 +75,7 @@ export async function nodeHost(thread, defer) {
   const browser = await startBrowser(defer);
   await browser.addHost(host);
   await openListed(browser, thread);
-  return { browser, next };
+  return { browser, next, historyCost: () => historyCost(model, poster) };
 }
 
 export async function hub(thread, defer) {

@@ -10,7 +10,7 @@ import { direct, floor, hub, nodeHost, stock } from "./subjects.ts";
 
 const REPLY = markdown(7900);
 const TOKENS_PER_SECOND = 200;
-const OPENS = 3;
+const OPENS = 5;
 /** Enough to leave only plain messages in the panel's window. */
 const EXCHANGES = 11;
 /** Keys are painted with the next frame, so where in a frame they fall decides this much. */
@@ -23,11 +23,12 @@ const column = (start, length) => () =>
     const { browser } = subject;
     let panel;
     let last = thread.last;
-    const reopen = async () => {
-      panel = await browser.openCold("sidepanel.html", last);
+    const reopen = async (how) => {
+      panel = await browser[how]("sidepanel.html", last);
       return panel.openMs;
     };
-    const open = await median(OPENS, reopen);
+    const open = await median(OPENS, () => reopen("openAlone"));
+    const wake = await median(OPENS, () => reopen("openCold"));
 
     await browser.quiet();
     const streamed = await stream(browser, panel.page, await ask(subject, panel), REPLY, TOKENS_PER_SECOND);
@@ -43,11 +44,13 @@ const column = (start, length) => () =>
       return reply.arrivedAt - (await pressedAt(panel.page));
     });
 
+    const history = (await subject.historyCost?.()) ?? 0;
+
     // A baseline stores nothing, and loads the same script for any thread.
-    if (start !== stock && start !== floor) await reopen();
+    if (start !== stock && start !== floor) await reopen("openAlone");
     await browser.quiet();
     const bytes = [...panel.scripts].reduce((sum, path) => sum + statSync(join(browser.build, path)).size, 0);
-    return { ...streamed, open, enter, script: bytes / 1000 };
+    return { ...streamed, open, wake, enter, ownEnter: enter - history, script: bytes / 1000 };
   });
 
 const columnsOf = (name, start, lengths) =>
@@ -71,8 +74,10 @@ export async function run(filter) {
     ["rate", "Updates painted, per s", atLeast(20)],
     ["main", "Panel main thread, s", atMost(10.3 / 7)],
     ["behind", "Last chunk to paint, ms", atMost(107 / 2)],
-    ["open", "Cold open to last message painted, ms", atMost(484 / 2)],
-    ["enter", "Enter to request at the server, ms", atMost(25 / 2)],
+    ["open", "Open to last message painted, ms", atMost(484 / 2)],
+    ["wake", "The same with the worker stopped, ms", atMost(484 / 2)],
+    ["enter", "Enter to request at the server, ms"],
+    ["ownEnter", "The same less the cost of the history sent, ms", atMost(25 / 2)],
     ["key", "Key to paint p95, ms", atMost(Floor.key + KEY_NOISE_MS, "floor")],
     ["longestTask", "Longest task, ms (0: under 50)", atMost(0)],
     ["heap", "Panel heap after GC, MB", atMost(8)],
