@@ -1,13 +1,10 @@
 import browser, { type Runtime } from "webextension-polyfill";
-import { systemRuntime } from "../../lib/io/runtime.ts";
-import { webSocketDial } from "../../lib/io/socket.ts";
-import { type PipeRequest, servePipe } from "../../lib/worker/backends/hub/pipe.ts";
+import type { PipeRequest } from "../../lib/worker/backends/hub/pipe.ts";
 
 /** The document outlives the worker, so it has to close itself. */
 const IDLE_MS = 30_000;
 
-const dial = webSocketDial((url) => new WebSocket(url));
-const pipes = new Set<object>();
+const threads = new Set<Worker>();
 const closeSoon = () => setTimeout(() => window.close(), IDLE_MS);
 let closing = closeSoon();
 
@@ -15,11 +12,18 @@ browser.runtime.onMessage.addListener((message: unknown, sender: Runtime.Message
   const { pipe, url } = Object(message) as Partial<PipeRequest>;
   // A script in a tab may be running in a web page.
   if (!pipe || !url || sender.tab) return undefined;
-  const port = browser.runtime.connect({ name: pipe });
+  const thread = new Worker("/hub-socket.js");
+  thread.postMessage({ pipe, url });
+  threads.add(thread);
   clearTimeout(closing);
-  pipes.add(port);
-  servePipe(port, url, dial, systemRuntime, () => {
-    if (pipes.delete(port) && pipes.size === 0) closing = closeSoon();
-  });
+
+  const port = browser.runtime.connect({ name: pipe });
+  const end = () => {
+    port.disconnect();
+    thread.terminate();
+    if (threads.delete(thread) && threads.size === 0) closing = closeSoon();
+  };
+  thread.onerror = end;
+  port.onDisconnect.addListener(end);
   return Promise.resolve(true);
 });

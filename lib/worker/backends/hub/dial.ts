@@ -2,7 +2,7 @@ import browser, { type Runtime } from "webextension-polyfill";
 import type { HubAddress } from "../../../appwire/http.ts";
 import { type Dial, type Socket, webSocketDial } from "../../../io/socket.ts";
 import { mendHeaders } from "../header-rule.ts";
-import type { PipeRequest } from "./pipe.ts";
+import type { PipeEvent, PipeRequest } from "./pipe.ts";
 
 /** Who waits for each port that has been asked for. */
 const awaited = new Map<string, (port: Runtime.Port) => void>();
@@ -13,33 +13,37 @@ function takePort(port: Runtime.Port): void {
 
 const pipeDial: Dial = (url, _protocols, events) => {
   const request: PipeRequest = { pipe: `hub-pipe:${crypto.randomUUID()}`, url };
-  let pipe: Runtime.Port | undefined;
+  const channel = new BroadcastChannel(request.pipe);
+  let tie: Runtime.Port | undefined;
   let isClosed = false;
+  const close = () => {
+    isClosed = true;
+    channel.close();
+    tie?.disconnect();
+  };
+  const end = () => {
+    if (isClosed) return;
+    close();
+    events.close();
+  };
+  channel.onmessage = ({ data }: MessageEvent<PipeEvent>) => {
+    if (data === "open") events.open();
+    else if (data === "close") end();
+    else for (const frame of data) if (!isClosed) events.message(frame);
+  };
   awaited.set(request.pipe, (port) => {
     awaited.delete(request.pipe);
-    if (isClosed) return port.disconnect();
-    pipe = port;
-    port.onMessage.addListener((frames) => {
-      if (frames === true) events.open();
-      else for (const frame of frames as string[]) if (!isClosed) events.message(frame);
-    });
-    port.onDisconnect.addListener(() => events.close());
+    tie = port;
+    if (isClosed) port.disconnect();
+    else port.onDisconnect.addListener(end);
   });
   // Adding the same listener again does nothing.
   browser.runtime.onConnect.addListener(takePort);
   void browser.runtime
     .sendMessage(request)
     .catch(() => false)
-    .then((isTaken) => {
-      if (!isTaken && awaited.delete(request.pipe) && !isClosed) events.close();
-    });
-  return {
-    send: (text) => pipe?.postMessage(text),
-    close() {
-      isClosed = true;
-      pipe?.disconnect();
-    },
-  };
+    .then((isTaken) => isTaken || (awaited.delete(request.pipe) && end()));
+  return { send: (text) => isClosed || channel.postMessage(text), close };
 };
 
 let opening: Promise<void> | undefined;
