@@ -14,10 +14,13 @@ test("a real agent edits a file, asks, and is stopped from the panel", async ({ 
   const folder = scratchFolder("evener");
   try {
     writeFileSync(join(folder, "notes.md"), "alpha\nbeta\n");
-    const panel = await openHubPanel(sidewire, url.replace(/rpc$/, `auth?token=${token}`), folder);
+    const panel = await openHubPanel(sidewire, url.replace(/rpc$/, `auth?token=${token}`), join(folder, "typo"));
     const [edit, check, ask, answered, stopped] = Array.from({ length: 5 }, () => model.next());
 
     await panel.send("Fix the notes");
+    await expect(panel.outbox).toHaveAttribute("data-state", "held");
+    await panel.page.getByLabel("Folder").fill(folder);
+    await panel.button("Release").click();
     const change = { file_path: "notes.md", old_string: "beta", new_string: "gamma" };
     call((await edit).reasoning("One word is wrong."), "edit_file", { ...change, purpose: "Correct the word" });
     call(await check, "shell", { command: "echo 'no tests'; exit 3", purpose: "Run the tests" });
