@@ -1,6 +1,8 @@
 import type { Problem } from "./problem.ts";
 
-export type ConnectionKind = "evener" | "statewire" | "openai" | "ollama" | "anthropic";
+export const CONNECTION_KINDS = ["evener", "statewire", "openai", "ollama", "anthropic"] as const;
+
+export type ConnectionKind = (typeof CONNECTION_KINDS)[number];
 
 /** The options form as typed. */
 export type ConnectionInput = {

@@ -1,6 +1,6 @@
 import { type IDBPDatabase, type IDBPTransaction, type StoreKey, type StoreNames, type StoreValue, wrap } from "idb";
 import { type Problem, ProblemError } from "../model/problem.ts";
-import { createSchema, DATABASE, FORMAT, type Schema } from "./schema.ts";
+import { createSchema, DATABASE, FORMAT, type Schema, SEALED_STORES } from "./schema.ts";
 import { isSound } from "./soundness.ts";
 
 export type Name = StoreNames<Schema>;
@@ -25,7 +25,7 @@ export async function get<Store extends Name>(
   key: StoreKey<Schema, Store>,
 ): Promise<StoreValue<Schema, Store> | undefined> {
   const value = await tx.objectStore(store).get(key);
-  if (value !== undefined && !isSound(store, value)) throw new CorruptRecord(store, key);
+  if (value !== undefined && !isSound(store, value, key)) throw new CorruptRecord(store, key);
   return value;
 }
 
@@ -103,11 +103,14 @@ export class Database {
   }
 
   async #setAside({ store, key }: CorruptRecord): Promise<void> {
-    const moved = await this.write([store, "setAside"], async (tx) => {
+    // A hole in the sealed index would hide texts for good, so all of it goes, and the indexer seals it again.
+    const spoiled = SEALED_STORES.some((name) => name === store) ? SEALED_STORES : [];
+    const moved = await this.write([store, "setAside", ...spoiled], async (tx) => {
       const range = IDBKeyRange.only(key);
       const value = await tx.objectStore(store).get(range);
-      if (value === undefined || isSound(store, value)) return false;
+      if (value === undefined || isSound(store, value, key)) return false;
       await Promise.all([tx.objectStore("setAside").add({ store, key, value }), tx.objectStore(store).delete(range)]);
+      await Promise.all(spoiled.map((name) => tx.objectStore(name).clear()));
       return true;
     });
     if (moved) this.#report({ code: "storage-corrupt", detail: store });

@@ -119,6 +119,9 @@ export interface Schema extends DBSchema {
   setAside: { key: number; value: { store: string; key: IDBValidKey; value: unknown } };
 }
 
+/** Made from `documents` alone, and of use only together. Without them a query scans every document. */
+export const SEALED_STORES = ["segments", "pages"] as const;
+
 export function createSchema(database: IDBPDatabase<Schema>): void {
   const unindexedStores = [
     "connections",

@@ -1,4 +1,4 @@
-import type { Database } from "./database.ts";
+import { type Database, get } from "./database.ts";
 
 /** Small values by name, such as the current thread. */
 export class Settings {
@@ -9,7 +9,7 @@ export class Settings {
   }
 
   get<T>(name: string): Promise<T | undefined> {
-    return this.#database.read(["settings"], (tx) => tx.objectStore("settings").get(name) as Promise<T | undefined>);
+    return this.#database.read(["settings"], (tx) => get(tx, "settings", name) as Promise<T | undefined>);
   }
 
   /** `undefined` removes it. */

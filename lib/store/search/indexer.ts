@@ -1,5 +1,5 @@
-import { type Database, get, type Reading, type Writing } from "../database.ts";
-import type { SearchDocument, Segment, TextFacts, TextKey } from "../schema.ts";
+import { type Database, get, getAll, type Reading, type Writing } from "../database.ts";
+import { SEALED_STORES, type SearchDocument, type Segment, type TextFacts, type TextKey } from "../schema.ts";
 import { buildPages, joinTerms, SEGMENT_SIZE, segmentOf } from "./pages.ts";
 import { readText, SOURCE_STORES } from "./source.ts";
 import { termsOf } from "./terms.ts";
@@ -17,7 +17,10 @@ export async function indexBatch(database: Database): Promise<boolean> {
   }
   await database.writeRelaxed([...INDEX_STORES, ...SOURCE_STORES], async (tx) => {
     const queue = tx.objectStore("unindexed");
-    const [keys, facts] = await Promise.all([queue.getAllKeys(null, BATCH), queue.getAll(null, BATCH)]);
+    const [keys, facts] = await Promise.all([
+      queue.getAllKeys(null, BATCH),
+      getAll(tx, "unindexed", undefined, { count: BATCH }),
+    ]);
     if (keys.length === 0) return;
     const replaced = await Promise.all(keys.map((key, i) => indexText(tx, key, facts[i] as TextFacts)));
     await removeDocuments(tx, replaced.flat());
@@ -76,11 +79,11 @@ async function dueSegment(tx: Reading): Promise<number | undefined> {
 
 /** Writes the pages of a segment that has grown or gone stale, and tells whether there was one. */
 export function sealSegment(database: Database): Promise<boolean> {
-  return database.writeRelaxed(["documents", "segments", "pages"], async (tx) => {
+  return database.writeRelaxed(["documents", ...SEALED_STORES], async (tx) => {
     const number = await dueSegment(tx);
     if (number === undefined) return false;
     const first = number * SEGMENT_SIZE;
-    const documents = await tx.objectStore("documents").getAll(IDBKeyRange.bound(first, first + SEGMENT_SIZE - 1));
+    const documents = await getAll(tx, "documents", IDBKeyRange.bound(first, first + SEGMENT_SIZE - 1));
     const size = (documents.at(-1)?.number ?? first - 1) - first + 1;
     const segment = { number, at: new Float64Array(size), seq: new Uint32Array(size) };
     for (const document of documents) {

@@ -25,10 +25,10 @@ it("keeps settings and confirmed states for the next worker", async () => {
   const disk = profile();
   const first = await disk.boot();
   const state = { status: "ready", runs: [], headId: null, capabilities: ["send"], settings: {} };
-  await Promise.all([first.settings.set("current", "c/t"), first.settings.set("gone", 1)]);
+  await Promise.all([first.settings.set("kept", "c/t"), first.settings.set("gone", 1)]);
   await Promise.all([first.settings.set("gone", undefined), first.threads.putState("c/t", state)]);
   const { settings, threads } = await disk.boot();
-  expect([await settings.get("current"), await settings.get("gone")]).toEqual(["c/t", undefined]);
+  expect([await settings.get("kept"), await settings.get("gone")]).toEqual(["c/t", undefined]);
   expect(await threads.state("c/t")).toEqual(state);
 });
 

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { FIRST_WINDOW } from "../../../lib/model/thread.ts";
-import { SEGMENT_SIZE } from "../../../lib/store/search/pages.ts";
+import { startingWith } from "../../../lib/store/ranges.ts";
+import { bucketOf, SEGMENT_SIZE } from "../../../lib/store/search/pages.ts";
 import { seededRandom } from "../../support/fake-runtime.ts";
 import { fillDiskAt, message, profile, range, threadRow, windowOf } from "../../support/store.ts";
 
@@ -96,6 +97,34 @@ it("still searches what is indexed when the disk is full", async () => {
   await store.localThreads("c").commit({ thread: { id: "t", messages: [message(1, "new word")] } });
   fillDiskAt(1);
   expect([ids(await search.query("word")), disk.problems]).toEqual([["m1"], [{ code: "storage-full" }]]);
+});
+
+describe("a corrupt record of the index", () => {
+  it.each(["pages", "segments"])("in %s costs no hit, and is written again", async (name) => {
+    const { disk, search } = await holding("needle", ...range(1, SEGMENT_SIZE + 200).map(() => "nest"));
+    await search.catchUp();
+    const { pages, segments } = await disk.dump();
+    await disk.raw(async (database) => {
+      const [key] = await database.getAllKeys(name, name === "pages" ? startingWith(bucketOf("needle")) : 0);
+      await (name === "pages" ? database.put(name, "junk", key) : database.put(name, { number: key }));
+    });
+    expect(ids(await search.query("needle"))).toEqual(["m1"]);
+    await search.catchUp();
+    expect(await disk.dump()).toMatchObject({ pages, segments, setAside: [{ store: name }] });
+  });
+
+  it.each([
+    ["documents", [{ number: 1, terms: 5 }]],
+    ["unindexed", [null, ["c/t", "main", "m0"]]],
+  ])("in %s does not stop the indexing of other texts", async (name, record) => {
+    const { disk, store, search } = await holding("first");
+    await search.catchUp();
+    await disk.raw((database) => database.put(name, ...record));
+    await store.localThreads("c").commit({ thread: { id: "t", messages: range(2, 200).map((seq) => message(seq)) } });
+    await search.catchUp();
+    expect(ids(await search.query("text 200"))).toEqual(["m200"]);
+    expect(disk.problems).toEqual([{ code: "storage-corrupt", detail: name }]);
+  });
 });
 
 it("agrees with a plain scan across sealed segments, an edit and a deletion, which leaves no word behind", async () => {
