@@ -73,7 +73,7 @@ export class Connections {
   async put(connection: Connection): Promise<void> {
     await this.#env.store.connections.put(connection);
     const old = this.find(connection.id);
-    const dialled = ["kind", "address", "token", "model", "allowInsecure"] as const;
+    const dialled = ["kind", "address", "token", "model"] as const;
     if (old && dialled.every((field) => old.connection[field] === connection[field])) {
       old.connection = connection;
       old.permitted = true;

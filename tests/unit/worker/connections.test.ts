@@ -47,6 +47,20 @@ test("an edit keeps the stored token for the same server only", async () => {
   await expect(rig.ticking(app.call("connection/save", moved))).rejects.toThrow("token-refused");
 });
 
+test("a new name, saved as the form saves it, leaves a live reply running", async () => {
+  const rig = await browser();
+  const { app, id, panel } = await rig.connected(MODEL);
+  await panel.send("one");
+  await rig.eventually(() => panel.state.status === "running");
+  await app.call("connection/save", { ...MODEL, id, name: "Renamed", allowInsecure: false });
+  await panel.send("two", { behavior: "queue" });
+  await rig.eventually(() => panel.state.outbox.length === 0);
+  expect(panel.state.status).toBe("running");
+  await rig.reply(1, "answer");
+  await rig.eventually(() => panel.texts.includes("two"));
+  expect(panel.state.messages[1]).toMatchObject({ status: "completed", parts: [{ text: "answer" }] });
+});
+
 test.each([
   ["send", []],
   ["hold", [{ id: "one", state: "held", problem: { code: "connection-changed" } }]],
