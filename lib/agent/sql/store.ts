@@ -41,6 +41,11 @@ export async function openSqlStore(driver: SqlDriver): Promise<AgentStore> {
     list: () => values<ListedThread>("SELECT json FROM sidewire_list"),
     async load(id) {
       const [record] = await values<ThreadRecord>("SELECT json FROM sidewire_threads WHERE thread = ?", id);
+      const lastSeq = (await seq("SELECT max(seq) AS seq FROM sidewire_messages WHERE thread = ?", id)) ?? 0;
+      // The thread's next messages would overwrite those past its head.
+      if (lastSeq > (Number(record?.headSeq) || 0)) {
+        throw new ProblemError("storage-corrupt", "the thread's record is missing or behind its messages");
+      }
       if (!record) return undefined;
       return {
         record,

@@ -208,6 +208,14 @@ describe("the server", () => {
     expect(await (await fetch(url)).json()).toMatchObject({ threads: "/threads" });
   });
 
+  it("gives a web page without the token nothing, and a foreign name no socket", async () => {
+    const { url } = await start();
+    const page = { ...stream, origin: "http://localhost:3000" };
+    expect(await status(`${url}/threads/t/stream`, page)).toBe(401);
+    const upgrade = { ...page, connection: "upgrade", upgrade: "websocket", authorization: "Bearer key" };
+    expect(await status(`${url}/threads/t/ws?client=c`, { ...upgrade, host: "evil.example" })).toBe(403);
+  });
+
   it("without a token serves programs and extensions, but no web page", async () => {
     const { url } = await start({ token: null });
     const tries = [{}, { origin: "chrome-extension://id" }, { origin: "http://localhost:3000" }, { origin: "null" }];

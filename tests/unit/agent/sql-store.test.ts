@@ -46,6 +46,17 @@ it("reports a row that is not JSON", async () => {
   store.close();
 });
 
+it.each([
+  ["is gone", ""],
+  ["names no head", "INSERT INTO sidewire_threads VALUES ('a', '{}')"],
+  ["is behind its messages", `INSERT INTO sidewire_threads VALUES ('a', '{"headSeq":1,"settings":{}}')`],
+])("reports a thread whose record %s, so that no new message takes a stored one's place", async (_, damage) => {
+  const rows = "INSERT INTO sidewire_messages VALUES ('a', 1, 'm1', '{}'), ('a', 2, 'm2', '{}')";
+  const store = await openSqliteStore(await databaseAfter(`${rows}; ${damage}`));
+  await expect(store.load("a")).rejects.toMatchObject({ problem: { code: "storage-corrupt" } });
+  store.close();
+});
+
 it("keeps a second host out of an open database", async () => {
   const file = await databaseAfter("");
   const first = await openSqliteStore(file);
