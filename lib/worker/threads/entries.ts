@@ -81,7 +81,7 @@ export function editEntry(outbox: Outbox, id: string, text: string, newId: strin
     const old = messageIn(entry) as UserMessage;
     const files = old.parts.filter(({ type }) => type === "file");
     const parts: UserMessage["parts"] = text.trim() ? [...files, { type: "text", text }] : files;
-    const message = { ...old, id: uncertain && text !== textOf(old) ? newId : id, parts };
+    const message = { ...old, id: uncertain && textOf({ parts }) !== textOf(old) ? newId : id, parts };
     checkText(message);
     const params = [{ ...intentOf(entry).params[0], message }];
     if (message.id === id) return draft.update(id, () => ({ command: { params } }));

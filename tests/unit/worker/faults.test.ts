@@ -1,10 +1,13 @@
 import { wrap } from "idb";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { waitingMessages } from "../../../lib/model/run.ts";
+import { Outbox } from "../../../lib/outbox/outbox.ts";
 import { statewireDriver } from "../../../lib/worker/backends/statewire/driver.ts";
 import { HarnessSender } from "../../../lib/worker/backends/statewire/sender.ts";
+import { editEntry } from "../../../lib/worker/threads/entries.ts";
 import { Rows } from "../../../lib/worker/threads/rows.ts";
 import { userMessage } from "../../support/agent-thread.ts";
+import { profile } from "../../support/store.ts";
 import { browser, HOST, until } from "../../support/worker.ts";
 
 /** Has `method` of an object store fail, `times` times, where `applies` says so of the store's name and arguments. */
@@ -38,6 +41,25 @@ test("a worker whose boot could not read the store boots again, and its views co
   expect(app.state.problem).toMatchObject({ code: "unexpected" });
   await rig.eventually(() => app.state.connections.length > 0);
   expect(app.state.connections).toMatchObject([{ id }]);
+});
+
+test.each([
+  ["settings", "current", { key: 5 }],
+  ["settings", "announced", 5],
+  ["connections", "other", { ...HOST, id: "other", address: "http://localhost:1", kind: "unheard-of" }],
+  ["connections", "other", { ...HOST, id: "other", address: "" }],
+])("a corrupt record in %s (%s: %j) is set aside, and a message can be sent", async (store, key, value) => {
+  const rig = await browser();
+  await rig.connected();
+  const database = await wrap(rig.indexedDB.open("sidewire"));
+  onTestFinished(() => database.close());
+  await database.put(store, value, key);
+  await rig.boot();
+  const app = await rig.app();
+  expect(app.state.problem).toEqual({ code: "storage-corrupt", detail: store });
+  expect(await database.getAll("setAside")).toEqual([{ store, key, value }]);
+  await (await rig.thread(app.state.current)).send("one");
+  await rig.eventually(() => rig.agent.turns.length === 1);
 });
 
 test("the alarm is set before a view can send, and cleared once it has closed", async () => {
@@ -220,4 +242,14 @@ test("an edit that changes nothing does not send such a message again", async ()
   await app.call("outbox/release", { thread, id: app.state.outbox[0].id });
   await rig.eventually(() => panel.state.outbox.length === 1);
   expect(panel.texts).toEqual(["zero", "a", "one", "b"]);
+});
+
+test("a blank edit of such a message that has only a file does not make it a new one", async () => {
+  const disk = profile();
+  const outbox = await Outbox.open((await disk.boot()).outboxes.storage("c/t"), disk.runtime);
+  const parts = [{ type: "file", url: "data:,", mediaType: "text/plain" }];
+  const command = { method: "run/send", params: [{ message: userMessage("one", "", { parts }) }] };
+  await outbox.enqueue({ id: "one", protocol: "p", command, held: true, localMeta: { uncertain: command } });
+  await editEntry(outbox, "one", " ", "new");
+  expect(outbox.entries).toMatchObject([{ id: "one", command }]);
 });
