@@ -13,3 +13,7 @@ export const stringOf = (value: unknown): string | undefined => (typeof value ==
 export function listOf<T>(value: unknown, read: (fields: Fields) => T | undefined): T[] {
   return Array.isArray(value) ? value.flatMap((item) => (isFields(item) ? (read(item) ?? []) : [])) : [];
 }
+
+/** Without those of `keys` that do not hold a string. */
+export const withStrings = (fields: Fields, keys: readonly string[]): Fields =>
+  Object.fromEntries(Object.entries(fields).filter(([key, value]) => typeof value === "string" || !keys.includes(key)));

@@ -4,9 +4,10 @@
  * source does.
  */
 
-import { type Fields, fieldsOf, isFields, listOf, stringOf } from "./fields.ts";
+import { type Fields, fieldsOf, isFields, listOf, stringOf, withStrings } from "./fields.ts";
 import { memoized } from "./memoized.ts";
 import type { Message, Part, UserMessage } from "./message.ts";
+import { readProblem } from "./problem.ts";
 import type { Dispatch, InputRequest, Question, RunState, RunStatus, RunsState } from "./run.ts";
 import { MAIN_NS, type MessageWindow, type WindowMessage, type WindowRequest } from "./thread.ts";
 
@@ -35,10 +36,28 @@ const PART_STRINGS = new Map([
   ["tool", ["toolInvocationId", "toolName"]],
 ]);
 
+const readPartMetadata = memoized(
+  (fields: Fields): Fields => ({
+    ...withStrings(fields, ["ns", "purpose", "diff", "housekeeping"]),
+    ...("images" in fields && {
+      images: listOf(fields.images, (image) => (image.type === "file" ? readPart(image) : undefined)),
+    }),
+  }),
+);
+
+const readMessageMetadata = memoized(
+  (fields: Fields): Fields =>
+    "notices" in fields ? { ...fields, notices: listOf(fields.notices, readProblem) } : fields,
+);
+
 const readPart = memoized((fields: Fields): Part | undefined => {
   const complete = PART_STRINGS.get(String(fields.type))?.every((key) => typeof fields[key] === "string");
   if (!complete) return undefined;
-  return withoutNulls(fields.type === "tool" ? { ...fields, input: fieldsOf(fields.input) } : fields) as Part;
+  return withoutNulls({
+    ...withStrings(fields, ["filename"]),
+    ...(fields.type === "tool" && { input: fieldsOf(fields.input) }),
+    ...(isFields(fields.metadata) && { metadata: readPartMetadata(fields.metadata) }),
+  }) as Part;
 });
 
 const readQueued = memoized((fields: Fields) => {
@@ -51,7 +70,8 @@ const readMessage = memoized((fields: Fields): Message | undefined => {
   if (typeof id !== "string" || (role !== "user" && role !== "assistant")) return undefined;
   const parentId = stringOf(fields.parentId) ?? null;
   return {
-    ...withoutNulls(fields),
+    ...withoutNulls(withStrings(fields, ["error"])),
+    ...(isFields(fields.metadata) && { metadata: readMessageMetadata(fields.metadata) }),
     id,
     role,
     parentId,

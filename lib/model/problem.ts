@@ -1,3 +1,5 @@
+import { type Fields, stringOf } from "./fields.ts";
+
 /** Every cause that the product can name. `locales/en/problem.yml` words each, and says what to do. */
 const PROBLEM_CODES = [
   // Reaching a server
@@ -86,7 +88,15 @@ export function problemOf(error: unknown): Problem {
   return { code: "unexpected", detail: error instanceof Error ? error.message : String(error) };
 }
 
+const knownCode = (code: unknown) => PROBLEM_CODES.find((known) => known === code);
+
+/** A problem as a host wrote it, which may be of a newer release. */
+export function readProblem({ code, detail }: Fields): Problem {
+  const words = stringOf(detail);
+  return { code: knownCode(code) ?? "unexpected", ...(words && { detail: words }) };
+}
+
 /** Another maker's host has codes of its own, or none. */
 export function problemOfRun({ code, message }: { readonly code?: string; readonly message: string }): Problem {
-  return new ProblemError(PROBLEM_CODES.find((known) => known === code) ?? "model-error", message).problem;
+  return new ProblemError(knownCode(code) ?? "model-error", message).problem;
 }

@@ -1,7 +1,7 @@
-import { RUN_CAPABILITIES, type ThreadDocument } from "../../../agent/protocol.ts";
-import { fieldsOf, isFields } from "../../../model/fields.ts";
+import { RUN_CAPABILITIES } from "../../../agent/protocol.ts";
+import { fieldsOf, isFields, withStrings } from "../../../model/fields.ts";
 import { readThread } from "../../../model/harness.ts";
-import type { Problem } from "../../../model/problem.ts";
+import { type Problem, readProblem } from "../../../model/problem.ts";
 import type { Capability, ThreadState } from "../../../model/thread.ts";
 import { Cell } from "../../../model/watchable.ts";
 import { share } from "../../../statewire/wire/diff.ts";
@@ -47,13 +47,15 @@ export class Snapshot {
 
   publish(): void {
     if (!isFields(this.#main)) return;
-    const ours: Partial<ThreadDocument> = this.isOurs ? this.#main : {};
-    const { capabilities = THREAD_CAPABILITIES.filter((name) => !this.#lessons.missing.has(name)) } = ours;
-    const notice = this.#notice ?? ours.notice;
+    const ours = this.isOurs ? this.#main : {};
+    const capabilities = Array.isArray(ours.capabilities)
+      ? (ours.capabilities.filter((name) => typeof name === "string") as Capability[])
+      : THREAD_CAPABILITIES.filter((name) => !this.#lessons.missing.has(name));
+    const notice = this.#notice ?? (isFields(ours.notice) && readProblem(ours.notice));
     const state: ThreadState = {
       ...readThread(this.#main),
       capabilities: this.#listed ? [...capabilities, ...LIST_CAPABILITIES] : capabilities,
-      settings: ours.settings ?? {},
+      settings: withStrings(fieldsOf(ours.settings), ["model", "effort", "system"]),
       ...(notice && { notice }),
     };
     this.state.set(share(this.state.get(), state));
