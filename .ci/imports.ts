@@ -12,7 +12,7 @@ const ALLOWED = {
   appwire: ["model", "io", "outbox"],
   agent: ["model", "io", "statewire"],
   react: ["model", "io", "outbox", "statewire"],
-  store: ["model", "outbox", "statewire", "agent"],
+  store: ["model", "io", "outbox", "statewire", "agent"],
   hosts: ["model", "io", "statewire", "agent"],
   worker: ["model", "io", "outbox", "capture", "statewire", "appwire", "agent", "store"],
   cli: ["model", "io", "agent", "hosts"],

@@ -1,6 +1,6 @@
 import { t } from "#i18n";
 import { DEFAULT_ADDRESS } from "../../lib/model/address.ts";
-import type { ConnectionInput, ConnectionKind } from "../../lib/model/connection.ts";
+import { CONNECTION_KINDS, type ConnectionInput, type ConnectionKind } from "../../lib/model/connection.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Choice, Select, TextField } from "../ui/field.tsx";
@@ -13,7 +13,6 @@ import { ModelField } from "./model-field.tsx";
 import { takesModel, useConnectionForm } from "./use-connection-form.ts";
 import "./connections.css";
 
-const KINDS: readonly ConnectionKind[] = ["evener", "statewire", "openai", "ollama", "anthropic"];
 const EXAMPLE_ADDRESS = { statewire: "127.0.0.1:8787", openai: "https://api.openai.com/v1", ...DEFAULT_ADDRESS };
 
 type TokenFieldProps = { input: ConnectionInput; stored: boolean; onChange(token: string | undefined): void };
@@ -68,7 +67,7 @@ export function ConnectionForm({ initial, hasToken = false, focus, onClose }: Co
           disabled={initial.id !== undefined}
           onChange={({ target }) => change({ kind: target.value as ConnectionKind })}
         >
-          {KINDS.map((kind) => (
+          {CONNECTION_KINDS.map((kind) => (
             <option key={kind} value={kind}>
               {t(`connections.kinds.${kind}`)}
             </option>

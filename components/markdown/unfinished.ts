@@ -17,7 +17,7 @@ export function withoutPendingLine(source: string): string {
 }
 
 /** Closes open emphasis and code, shows an open link as its label, and holds back an open image or formula. */
-export function closeMarks(text: string): string {
+function closeMarks(text: string): string {
   const open: string[] = [];
   const brackets: { at: number; mark: string }[] = [];
   let end = text.length;

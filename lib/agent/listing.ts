@@ -1,18 +1,12 @@
 import type { Runtime } from "../io/runtime.ts";
 import { Serial } from "../io/serial.ts";
-import type { Message } from "../model/message.ts";
-import { textOf } from "../model/message.ts";
+import { type Message, textOf } from "../model/message.ts";
 import type { RunState } from "../model/run.ts";
-import type { Activity, ListedThread } from "../model/thread.ts";
+import { activityOf, type ListedThread } from "../model/thread.ts";
 import { Cell } from "../model/watchable.ts";
 import type { AgentStore, ThreadChange, Watermark } from "./store.ts";
 
 const TITLE_CHARS = 80;
-const ACTIVITY: Partial<Record<RunState["status"], Activity>> = {
-  running: "running",
-  "input-required": "waiting",
-  error: "error",
-};
 
 type Edit = (row: ListedThread | undefined) => ListedThread | undefined;
 
@@ -96,7 +90,7 @@ export class Listing {
 export type RunNews = Pick<ListedThread, "id" | "title" | "activity">;
 
 export function newsOf(id: string, run: RunState | undefined, added: readonly Message[]): RunNews {
-  return { id, title: titleOf(added), activity: run && ACTIVITY[run.status] };
+  return { id, title: titleOf(added), activity: run && activityOf(run.status) };
 }
 
 function titleOf(messages: readonly Message[]): string | undefined {

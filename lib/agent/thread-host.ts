@@ -71,7 +71,7 @@ export class ThreadHost {
   /** Makes a new thread of one branch, numbered from 1. */
   restore(id: string, { title, settings, messages }: Transcript): Promise<void> {
     const rows = messages.map((row) => (row.role === "assistant" ? sealed(row, row.status ?? "completed") : row));
-    const change = { id, record: { headSeq: rows.length, settings: settings }, messages: rows };
+    const change = { id, record: { headSeq: rows.length, settings }, messages: rows };
     return this.#withListing((listing) => listing.commit(change, [], () => ({ ...listing.fresh(id), title })));
   }
 

@@ -98,6 +98,16 @@ export function waitingMessages(run: RunState | undefined): UserMessage[] {
   return [...(run.dispatching?.messages ?? []), ...(run.nextDispatch?.messages ?? []), ...run.steerQueue, ...run.queue];
 }
 
+export function queued(run: RunState | undefined, id: string): UserMessage | undefined {
+  return run && [...run.queue, ...run.steerQueue].find((message) => message.id === id);
+}
+
+export function withoutMessage(run: RunState, id: string): RunState {
+  const without = (queue: readonly UserMessage[]) =>
+    queue.some((message) => message.id === id) ? queue.filter((message) => message.id !== id) : queue;
+  return { ...run, queue: without(run.queue), steerQueue: without(run.steerQueue) };
+}
+
 /** Upstream's hosts name only a call's id, and nobody should approve what they cannot read. */
 export function withCall(
   request: InputRequest,

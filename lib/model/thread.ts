@@ -64,6 +64,11 @@ export type ThreadState = RunsState & {
 
 export type Activity = "running" | "waiting" | "error";
 
+export function activityOf(status: RunsState["status"]): Activity | undefined {
+  if (status === "input-required") return "waiting";
+  return status === "running" || status === "error" ? status : undefined;
+}
+
 /** A row of a host's own thread list. */
 export type ListedThread = {
   readonly id: string;

@@ -11,8 +11,6 @@ export type Acceptance = {
   /** Empties the draft's text, and takes out the attachments that the entries carry. */
   readonly fromDraft?: boolean;
   readonly thread?: StoredThreadRow;
-  /** By id, the attachments that never were in a draft. */
-  readonly blobs?: ReadonlyMap<string, Blob>;
 };
 
 export class AlreadyAccepted extends Error {}
@@ -28,7 +26,7 @@ export function draftAfterSend(
 export async function applyAcceptance(
   tx: Writing,
   key: ThreadKey,
-  { offerId, fromDraft, thread, blobs = new Map() }: Acceptance,
+  { offerId, fromDraft, thread }: Acceptance,
   written: readonly EntryRow[],
   now: number,
 ): Promise<void> {
@@ -39,7 +37,6 @@ export async function applyAcceptance(
     accepted.getKey([key, offerId]),
     accepted.put(now, [key, offerId]),
     thread && putThread(tx, thread),
-    ...[...blobs].map(([id, blob]) => sent.has(id) && tx.objectStore("attachments").put(blob, id)),
     fromDraft && changeDraft(tx, key, (draft) => draftAfterSend(draft, sent)),
   ]);
   if (known) throw new AlreadyAccepted(offerId);

@@ -1,8 +1,8 @@
+import type { Runtime } from "../io/runtime.ts";
 import { EMPTY_WINDOW, type MessageWindow, type ThreadKey, type WindowRequest } from "../model/thread.ts";
 import { readWindow, timeOf, writeRows } from "./cache-rows.ts";
 import { type Database, get, getAll, type Writing } from "./database.ts";
 import { type Scope, startingWith, threadScope } from "./ranges.ts";
-import type { StoreRuntime } from "./runtime.ts";
 import { INDEX_STORES, unindex } from "./search/indexer.ts";
 
 const ROW_STORES = ["cachedThreads", "cachedMessages", "cacheSize"] as const;
@@ -32,11 +32,11 @@ async function clearThread(tx: Writing, key: ThreadKey): Promise<void> {
 /** What was seen of remote threads. It yields to each snapshot, and is the only thing that is ever evicted. */
 export class Cache {
   readonly #database: Database;
-  readonly #runtime: StoreRuntime;
+  readonly #runtime: Runtime;
   readonly #maxBytes: number;
   readonly #onText: () => void;
 
-  constructor(database: Database, runtime: StoreRuntime, maxBytes: number, onText: () => void) {
+  constructor(database: Database, runtime: Runtime, maxBytes: number, onText: () => void) {
     this.#database = database;
     this.#runtime = runtime;
     this.#maxBytes = maxBytes;

@@ -1,8 +1,8 @@
 import type { AgentStore, Chunk, Commit, ThreadChange, ThreadRecord } from "../agent/store.ts";
+import type { Runtime } from "../io/runtime.ts";
 import { MAIN_NS, type ThreadKey, threadKey } from "../model/thread.ts";
 import { type Database, get, getAll, type Name, type Reading, type Writing } from "./database.ts";
 import { connectionScope, type Scope, startingWith, threadScope } from "./ranges.ts";
-import type { StoreRuntime } from "./runtime.ts";
 import { INDEX_STORES, unindex } from "./search/indexer.ts";
 import { queueText } from "./search/queue.ts";
 
@@ -48,7 +48,7 @@ async function applyChange(tx: Writing, key: ThreadKey, change: ThreadChange, no
 /** The storage of the thread host that serves one connection from inside the worker. */
 export function localThreads(
   database: Database,
-  runtime: StoreRuntime,
+  runtime: Runtime,
   connectionId: string,
   onText: () => void,
 ): AgentStore {

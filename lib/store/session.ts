@@ -1,3 +1,4 @@
+import type { Runtime } from "../io/runtime.ts";
 import type { ThreadKey } from "../model/thread.ts";
 import type { SessionRecord, SessionStorage } from "../outbox/record.ts";
 import type { Locks, Owner } from "../outbox/stores/sharing.ts";
@@ -5,7 +6,6 @@ import { type Acceptance, applyAcceptance } from "./acceptance.ts";
 import { ATTACHMENT_STORES, freeAttachments } from "./attachments.ts";
 import { type Database, get, getAll, type Writing } from "./database.ts";
 import { startingWith } from "./ranges.ts";
-import type { StoreRuntime } from "./runtime.ts";
 import { changedRows, recordOf, sessionRowOf } from "./session-rows.ts";
 import { THREAD_STORES } from "./threads.ts";
 
@@ -13,7 +13,7 @@ const ENTRY_STORES = ["sessions", "accepted", ...ATTACHMENT_STORES] as const;
 
 export type SessionContext = {
   readonly database: Database;
-  readonly runtime: StoreRuntime;
+  readonly runtime: Runtime;
   readonly locks: Locks;
   readonly owner: Owner;
   /** Hears of each write, as an event named for the thread whose `detail` is the writer. */

@@ -1,4 +1,5 @@
 import type { AgentStore } from "../agent/store.ts";
+import type { Runtime } from "../io/runtime.ts";
 import { LIMITS } from "../model/limits.ts";
 import { type Problem, ProblemError } from "../model/problem.ts";
 import type { ThreadKey } from "../model/thread.ts";
@@ -11,7 +12,6 @@ import { localThreads } from "./local-threads.ts";
 import { Outboxes } from "./outboxes.ts";
 import { threadScope } from "./ranges.ts";
 import { REMOVAL_STORES, removeThreads } from "./removal.ts";
-import type { StoreRuntime } from "./runtime.ts";
 import { Search } from "./search/search.ts";
 import { Settings } from "./settings.ts";
 import { Threads } from "./threads.ts";
@@ -19,7 +19,7 @@ import { Threads } from "./threads.ts";
 export type StoreOptions = {
   readonly indexedDB: IDBFactory;
   readonly locks: Locks;
-  readonly runtime: StoreRuntime;
+  readonly runtime: Runtime;
   /** Closes the database, and frees the lock that says this worker lives. */
   readonly signal: AbortSignal;
   /** Hears of trouble that fails no call: a corrupt record that was set aside, or a failure to index. */

@@ -1,6 +1,5 @@
 import { Serial } from "../io/serial.ts";
-import type { Intent } from "../model/intent.ts";
-import { intentOf } from "../model/intent.ts";
+import { type Intent, intentOf } from "../model/intent.ts";
 import type { InputResponse } from "../model/run.ts";
 import type { Need, OutboxItem } from "../model/view.ts";
 import { titleOf } from "../store/thread-row.ts";

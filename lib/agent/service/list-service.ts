@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { memoized } from "../../model/memoized.ts";
 import type { ListedThread } from "../../model/thread.ts";
 import { HostDocument } from "../../statewire/host/document.ts";
 import { StatewireReject } from "../../statewire/host/reject.ts";
@@ -76,21 +77,18 @@ function known(id: string, row: ListedThread | undefined): ListedThread {
   return row;
 }
 
+/** An entry that keeps its identity costs the document's diff nothing. */
+const entryOf = memoized(
+  ({ id, title, archived, updatedAt, activity }: ListedThread): ListEntry => ({
+    id,
+    title,
+    status: archived ? "archived" : "regular",
+    updatedAt: new Date(updatedAt).toISOString(),
+    activity,
+  }),
+);
+
 function documentOf({ rows }: Listing): HostDocument<ListDocument> {
-  // An entry that keeps its identity costs the document's diff nothing.
-  const entries = new WeakMap<ListedThread, ListEntry>();
-  const entryOf = (row: ListedThread): ListEntry => {
-    const { id, title, archived, updatedAt, activity } = row;
-    const entry = entries.get(row) ?? {
-      id,
-      title,
-      status: archived ? "archived" : "regular",
-      updatedAt: new Date(updatedAt).toISOString(),
-      activity,
-    };
-    entries.set(row, entry);
-    return entry;
-  };
   const read = () => ({ threads: rows.get().map(entryOf) });
   const document = new HostDocument({ protocol: LIST_PROTOCOL.name, main: true, value: read() });
   rows.subscribe(() => document.set(read()));

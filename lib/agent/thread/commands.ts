@@ -2,11 +2,18 @@
 import { z } from "zod";
 import { capabilityFor } from "../../model/attachment.ts";
 import type { Message, UserMessage } from "../../model/message.ts";
-import { type InputRequest, openRequests, type RunState, type SendBehavior } from "../../model/run.ts";
+import {
+  type InputRequest,
+  openRequests,
+  queued,
+  type RunState,
+  type SendBehavior,
+  withoutMessage,
+} from "../../model/run.ts";
 import type { Capability } from "../../model/thread.ts";
 import type { Draft } from "./draft.ts";
 import { PARAMS, type Params, RESPONSES } from "./params.ts";
-import { queued, withMessage, withoutMessage } from "./queues.ts";
+import { withMessage } from "./queues.ts";
 import { Refusal } from "./refusal.ts";
 
 type Capabilities = () => Promise<readonly Capability[]>;

@@ -1,20 +1,10 @@
 import type { UserMessage } from "../../model/message.ts";
-import type { Placement, RunState } from "../../model/run.ts";
+import { type Placement, type RunState, withoutMessage } from "../../model/run.ts";
 import { Refusal } from "./refusal.ts";
 
-export const MAX_QUEUED = 50;
+const MAX_QUEUED = 50;
 
 export type QueueName = "queue" | "steerQueue";
-
-export function queued(run: RunState | undefined, id: string): UserMessage | undefined {
-  return run && [...run.queue, ...run.steerQueue].find((message) => message.id === id);
-}
-
-export function withoutMessage(run: RunState, id: string): RunState {
-  const without = (queue: readonly UserMessage[]) =>
-    queue.some((message) => message.id === id) ? queue.filter((message) => message.id !== id) : queue;
-  return { ...run, queue: without(run.queue), steerQueue: without(run.steerQueue) };
-}
 
 /** Puts the message in that queue, in place of any waiting one with its id. */
 export function withMessage(run: RunState, name: QueueName, message: UserMessage, placement: Placement): RunState {

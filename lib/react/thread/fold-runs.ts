@@ -6,6 +6,7 @@ import {
   type Placement,
   type RunState,
   waitingMessages,
+  withoutMessage,
 } from "../../model/run.ts";
 import type { RunCommand } from "./dialect.ts";
 
@@ -27,7 +28,7 @@ export function foldRun(run: RunState | undefined, command: RunCommand): RunStat
         : { ...run, stopping: { reason: trigger }, nextDispatch: dispatch };
     }
     case "run/dequeue":
-      return run && without(run, command.messageId);
+      return run && withoutMessage(run, command.messageId);
     case "run/stop":
       return run?.status === "running" && run.runId === command.runId ? { ...run, stopping: { reason: "stop" } } : run;
     case "run/continue": {
@@ -59,11 +60,6 @@ function start(run: RunState | undefined, runId: string, dispatching: Dispatch):
   };
 }
 
-function without(run: RunState, id: string): RunState {
-  const others = (message: UserMessage) => message.id !== id;
-  return { ...run, queue: run.queue.filter(others), steerQueue: run.steerQueue.filter(others) };
-}
-
 function foldSend(run: RunState | undefined, send: Send): RunState | undefined {
   const id = "message" in send ? send.message.id : send.messageId;
   const known = waitingMessages(run).find((message) => message.id === id);
@@ -72,7 +68,7 @@ function foldSend(run: RunState | undefined, send: Send): RunState | undefined {
   if (!run) return start(run, send.runId, { trigger: "message-send", messages: [message] });
 
   const lane = send.behavior === "steer" || send.behavior === "preempt" ? "steerQueue" : "queue";
-  const rest = without(run, id);
+  const rest = withoutMessage(run, id);
   if (run.status !== "running" && lane === "steerQueue") {
     return start({ ...rest, steerQueue: [] }, run.runId, { trigger: "steer", messages: [...rest.steerQueue, message] });
   }

@@ -1,7 +1,7 @@
+import type { Runtime } from "../../io/runtime.ts";
 import { type Problem, problemOf } from "../../model/problem.ts";
 import type { SearchHit } from "../../model/view.ts";
 import type { Database } from "../database.ts";
-import type { StoreRuntime } from "../runtime.ts";
 import { indexBatch, sealSegment } from "./indexer.ts";
 import { QUERY_STORES, runQuery } from "./query.ts";
 import { parseQuery } from "./terms.ts";
@@ -12,12 +12,12 @@ const DEFAULT_HITS = 30;
 /** Full-text search over titles and the messages of cached and local threads. */
 export class Search {
   readonly #database: Database;
-  readonly #runtime: StoreRuntime;
+  readonly #runtime: Runtime;
   readonly #report: (problem: Problem) => void;
   readonly #signal: AbortSignal;
   #cancelTimer?: () => void;
 
-  constructor(database: Database, runtime: StoreRuntime, report: (problem: Problem) => void, signal: AbortSignal) {
+  constructor(database: Database, runtime: Runtime, report: (problem: Problem) => void, signal: AbortSignal) {
     this.#database = database;
     this.#runtime = runtime;
     this.#report = report;

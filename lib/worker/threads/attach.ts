@@ -1,7 +1,7 @@
-import { childOf, listen } from "../../io/signals.ts";
+import { childOf, listen, timedChildOf } from "../../io/signals.ts";
 import type { ThreadLink } from "../../model/backend.ts";
 import { ProblemError } from "../../model/problem.ts";
-import { FIRST_WINDOW, type MessageWindow, type ThreadState, threadKey } from "../../model/thread.ts";
+import { activityOf, FIRST_WINDOW, type MessageWindow, type ThreadState, threadKey } from "../../model/thread.ts";
 import type { StoredThreadRow } from "../../store/schema.ts";
 import { hostIdOf } from "../../store/thread-row.ts";
 import type { Server } from "../connections/connections.ts";
@@ -9,7 +9,7 @@ import { mending } from "../mending.ts";
 import type { Tied } from "../tether.ts";
 import { cacheState, cacheWindow } from "./caching.ts";
 import { hasSendable } from "./entries.ts";
-import { activityOf, runNeeds } from "./needs.ts";
+import { runNeeds } from "./needs.ts";
 import { titleFor } from "./rows.ts";
 import type { Thread } from "./thread.ts";
 
@@ -32,7 +32,7 @@ function confirmedRow(thread: Thread, state: ThreadState, head: MessageWindow | 
     opened: true,
     title: ownTitle ? title : (state.title ?? title),
     localTitle: localTitle ?? (first && titleFor(first)),
-    activity: activityOf(state),
+    activity: activityOf(state.status),
     needs,
     dismissed: dismissed?.filter((id) => needs.some((need) => need.id === id)),
     ...(!hasSendable(thread.outbox.entries) && { due: false }),
@@ -91,8 +91,7 @@ export function answerOf<T>(
   source: { subscribe(listener: () => void): () => void },
   read: () => T | undefined,
 ): Promise<T> {
-  const wait = childOf(signal);
-  const cancel = thread.home.env.runtime.after(ANSWER_MS, () => wait.abort());
+  const wait = timedChildOf(signal, thread.home.env.runtime, ANSWER_MS);
   return new Promise<T>((resolve, reject) => {
     const check = () => {
       const state = thread.link;
@@ -106,10 +105,7 @@ export function answerOf<T>(
     wait.signal.addEventListener("abort", check);
     listen([link.link, source], wait.signal, check);
     check();
-  }).finally(() => {
-    cancel();
-    wait.abort();
-  });
+  }).finally(() => wait.abort());
 }
 
 /** Runs `work` on the thread's link once its host has answered. */

@@ -1,5 +1,4 @@
-import type { Attachment, Captured } from "../../model/attachment.ts";
-import { capabilityFor } from "../../model/attachment.ts";
+import { type Attachment, type Captured, capabilityFor } from "../../model/attachment.ts";
 import { ProblemError } from "../../model/problem.ts";
 import type { Thread } from "./thread.ts";
 

@@ -2,7 +2,7 @@ import { memoized } from "../../model/memoized.ts";
 import type { Message } from "../../model/message.ts";
 import { problemOfRun } from "../../model/problem.ts";
 import { openRequests, withCall } from "../../model/run.ts";
-import type { Activity, ThreadKey, ThreadState } from "../../model/thread.ts";
+import type { ThreadKey, ThreadState } from "../../model/thread.ts";
 import type { Need, OutboxItem } from "../../model/view.ts";
 
 /** A need's id is also its notification's, and all that a click on that brings back to a new worker. */
@@ -10,10 +10,6 @@ const needId = (thread: ThreadKey, ...event: (string | number)[]) => JSON.string
 
 export function threadOfNeed(id: string): ThreadKey | undefined {
   return id.startsWith("[") ? JSON.parse(id)[0] : undefined;
-}
-
-export function activityOf({ status }: ThreadState): Activity | undefined {
-  return status === "input-required" ? "waiting" : status === "running" || status === "error" ? status : undefined;
 }
 
 export function runNeeds(thread: ThreadKey, state: ThreadState, messages: readonly Message[]): Need[] {

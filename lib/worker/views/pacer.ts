@@ -1,3 +1,4 @@
+import { coalesced } from "../../io/coalesced.ts";
 import type { Runtime } from "../../io/runtime.ts";
 
 /** Leaves over 20 updates a second that show something new: painting is most of what a streamed reply costs. */
@@ -11,19 +12,14 @@ export type Pacer = {
 };
 
 export function pacer(runtime: Runtime, signal: AbortSignal, publish: () => void): Pacer {
-  let queued = false;
   let behind = false;
   let cancelInterval: (() => void) | undefined;
   signal.addEventListener("abort", () => cancelInterval?.());
 
+  const publishOnce = coalesced(() => signal.aborted || publish());
   const now = () => {
     behind = false;
-    if (queued) return;
-    queued = true;
-    queueMicrotask(() => {
-      queued = false;
-      if (!signal.aborted) publish();
-    });
+    publishOnce();
   };
 
   const soon = () => {

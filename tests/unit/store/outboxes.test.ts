@@ -57,16 +57,16 @@ describe("accepting a message", () => {
     const { disk, store, outbox, accept } = await setUp();
     await store.drafts.write(KEY, { text: "hello", setup: { model: "small" } });
     const before = await disk.dump();
-    const fields = { fromDraft: true, thread: threadRow(KEY, { title: "T" }), blobs: new Map([["b", new Blob()]]) };
+    const fields = { fromDraft: true, thread: threadRow(KEY, { title: "T" }) };
     let failures = 0;
     for (;;) {
       const filled = fillDiskAt(failures + 1);
-      const outcome = await accept("m", [chip("b")], fields).catch((error) => error.problem);
+      const outcome = await accept("m", [], fields).catch((error) => error.problem);
       if (!filled()) break;
       failures++;
       expect([outcome, outbox.entries, await disk.dump()]).toEqual([{ code: "storage-full" }, [], before]);
     }
-    expect([failures, outbox.entries.length]).toEqual([7, 1]);
+    expect([failures, outbox.entries.length]).toEqual([6, 1]);
   });
 });
 

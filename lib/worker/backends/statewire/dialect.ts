@@ -1,6 +1,6 @@
 /** Turns an intent into a command of the runs dialect, for the thread as it is now. */
 import type { Intent } from "../../../model/intent.ts";
-import { openRequests, type RunParams, type RunState, waitingMessages } from "../../../model/run.ts";
+import { openRequests, queued, type RunParams, waitingMessages } from "../../../model/run.ts";
 import type { ThreadState } from "../../../model/thread.ts";
 import type { Command } from "../../../outbox/record.ts";
 
@@ -15,17 +15,14 @@ export type Situation = {
 
 const command = (method: string, params: object): Command => ({ method, params: [params] });
 
-const isQueued = (run: RunState | undefined, id: string) =>
-  run !== undefined && [...run.steerQueue, ...run.queue].some((message) => message.id === id);
-
 function send(params: RunParams["run/send"], situation: Situation): Command | undefined {
   const { state, hasRunSend, newRunId, hasStopped } = situation;
   const [run] = state.runs;
   const { behavior = "auto", insertAfter, insertBefore } = params;
-  if (!("message" in params) && !isQueued(run, params.messageId)) return undefined;
+  if (!("message" in params) && !queued(run, params.messageId)) return undefined;
   const runId = run?.runId ?? newRunId;
   // A neighbour that has left the queue would be refused, where the default place is still right.
-  const beside = (id?: string | null) => (id && !isQueued(run, id) ? undefined : id);
+  const beside = (id?: string | null) => (id && !queued(run, id) ? undefined : id);
   const fields = {
     runId,
     insertAfter: beside(insertAfter),
@@ -64,7 +61,7 @@ export function commandFor(intent: Intent, situation: Situation): Command | unde
     }
     case "run/dequeue": {
       const [{ messageId }] = intent.params;
-      return isQueued(run, messageId) ? command(intent.method, { runId, messageId }) : undefined;
+      return queued(run, messageId) ? command(intent.method, { runId, messageId }) : undefined;
     }
     case "run/stop": {
       const [{ runId: meant, epoch = run?.epoch }] = intent.params;
