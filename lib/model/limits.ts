@@ -6,6 +6,8 @@ export const LIMITS = {
   /** All the attachments of one message together. */
   attachmentBytes: 5 * MIB,
   attachments: 20,
+  /** Of a tool's input or output. It leaves the documents around it room within the wire's 512 levels. */
+  jsonDepth: 256,
   outboxEntries: 10_000,
   importBytes: 256 * MIB,
   cacheBytes: 512 * MIB,

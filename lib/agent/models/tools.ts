@@ -1,6 +1,7 @@
 import type { LanguageModelV4FunctionTool, LanguageModelV4ToolCall } from "@ai-sdk/provider";
 import { z } from "zod";
 import type { Runtime } from "../../io/runtime.ts";
+import { parseJson } from "../../model/json.ts";
 import type { ToolPart } from "../../model/message.ts";
 import type { ApprovalResponse, InputRequest, ToolCallResponse } from "../../model/run.ts";
 import type { Turn } from "../agent.ts";
@@ -149,10 +150,6 @@ function update(turn: Turn, next: ToolPart): Promise<void> {
     ),
   }));
 }
-
-/** The wire cannot carry an integer that a double does not hold exactly. */
-const parseJson = (json: string): unknown =>
-  JSON.parse(json, (_, value) => (Number.isInteger(value) && !Number.isSafeInteger(value) ? String(value) : value));
 
 function objectOf(json: string): object | undefined {
   try {

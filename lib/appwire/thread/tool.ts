@@ -1,5 +1,6 @@
 import { diffLines } from "diff";
 import type { Fields } from "../../model/fields.ts";
+import { parseJson } from "../../model/json.ts";
 import type { ToolPart } from "../../model/message.ts";
 import type { Item } from "../wire.ts";
 import { imageParts } from "./input.ts";
@@ -9,8 +10,8 @@ const MAX_DIFF_EDITS = 500;
 /** A model wrote it, so it may be anything. */
 export function parseFields(json: string | undefined): Fields {
   try {
-    const value = JSON.parse(json ?? "");
-    return typeof value === "object" && value !== null ? value : {};
+    const value = parseJson(json ?? "");
+    return typeof value === "object" && value !== null ? (value as Fields) : {};
   } catch {
     return {};
   }

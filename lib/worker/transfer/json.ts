@@ -1,11 +1,15 @@
 /** The exported JSON file. It holds threads alone: nothing of a connection, and so no token. */
 import * as z from "zod/mini";
+import { parseJson } from "../../model/json.ts";
+import { LIMITS } from "../../model/limits.ts";
 import type { Message } from "../../model/message.ts";
 import { ProblemError } from "../../model/problem.ts";
 import type { Transcript } from "../../model/thread.ts";
 
 const FORMAT = "sidewire-threads";
 const VERSION = 1;
+/** A tool's input lies seven levels into the file. */
+const MAX_DEPTH = LIMITS.jsonDepth + 7;
 
 const text = z.optional(z.string());
 const file = z.object({ type: z.literal("file"), url: z.string(), mediaType: z.string(), filename: text });
@@ -53,7 +57,7 @@ export function jsonOf(transcript: Transcript): string {
 function parsed(json: string): unknown {
   try {
     // Unlike the parser, `trim` knows the byte order mark that some editors add.
-    return JSON.parse(json.trim());
+    return parseJson(json.trim(), MAX_DEPTH);
   } catch {
     throw new ProblemError("bad-import");
   }

@@ -178,7 +178,8 @@ describe("tools", () => {
     [{ a: 1 }, 1, '{"sum":2}'],
     [{ a: Number.MAX_SAFE_INTEGER }, 1, '{"sum":"9007199254740992"}'],
     [{ a: "x" }, 0, "expected number"],
-  ])("answers a call with %j to the model", async (input, runs, told) => {
+    [{ a: 1, deep: JSON.parse(`${"[".repeat(508)}${"]".repeat(508)}`) }, 0, "not a JSON object"],
+  ])("tells the model the outcome of call %$", async (input, runs, told) => {
     const { calls, ask, ran, sent } = await withTool();
     calls(input);
     expect((await ask("a")).head.parts).toMatchObject([{ type: "tool", state: "done" }, { text: "Reply to a" }]);

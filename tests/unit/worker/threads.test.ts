@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { createHubDriver } from "../../../lib/appwire/driver/driver.ts";
+import { LIMITS } from "../../../lib/model/limits.ts";
 import { textOf } from "../../../lib/model/message.ts";
 import { Cell } from "../../../lib/model/watchable.ts";
 import { FakeHub } from "../../support/fake-hub/hub.ts";
@@ -79,7 +80,8 @@ test("rename, archive and delete reach the host, and a deleted thread leaves the
   expect(app.state.threads).toEqual([]);
 });
 
-test("rename and delete reach a hub", async () => {
+/** A hub with one session, which is listed. */
+async function withHub() {
   let hub;
   const rig = await browser({ drivers: () => ({ evener: hub && createHubDriver(hub.environment()) }) });
   hub = new FakeHub(rig.runtime);
@@ -89,7 +91,11 @@ test("rename and delete reach a hub", async () => {
     rig.connected({ kind: "evener", name: "Hub", address: "localhost:3", token: hub.token }),
   );
   await rig.eventually(() => app.state.threads.length === 1);
-  const key = `${id}/${ref}`;
+  return { rig, app, hub, ref, key: `${id}/${ref}` };
+}
+
+test("rename and delete reach a hub", async () => {
+  const { rig, app, hub, ref, key } = await withHub();
   const sent = (method) => hub.requests.findLast((request) => request.method === method)?.params;
 
   await rig.ticking(app.call("thread/rename", { key, title: "Mine" }));
@@ -97,6 +103,37 @@ test("rename and delete reach a hub", async () => {
   await rig.ticking(app.call("thread/delete", { key }));
   expect(sent("evener/session/delete")).toEqual({ ref });
   expect(app.state.threads).toEqual([]);
+});
+
+const nested = (depth) => JSON.parse(`${'{"a":'.repeat(depth)}0${"}".repeat(depth)}`);
+
+test.each([
+  ["a huge integer", { id: 2 ** 60 }, { id: String(2 ** 60) }],
+  ["the deepest input", nested(LIMITS.jsonDepth), nested(LIMITS.jsonDepth)],
+  ["a deeper one", nested(1000), {}],
+])("a hub's thread is shown though a tool is called with %s", async (_, input, shown) => {
+  const { rig, hub, key } = await withHub();
+  const panel = await rig.thread(key);
+  const next = hub.next();
+  await panel.send("one");
+  (await rig.ticking(next)).tool("fetch", input);
+  await rig.runtime.advance(1000);
+  expect(panel.state.messages.at(-1).parts[0].input).toEqual(shown);
+});
+
+test("an import with a huge integer can be opened, and one that is nested too deep is refused", async () => {
+  const rig = await browser();
+  const { app } = await rig.connected(MODEL);
+  const importing = (input) => {
+    const parts = [{ type: "tool", toolInvocationId: "t", toolName: "fetch", input }];
+    const threads = [{ settings: {}, messages: [{ role: "assistant", parts }] }];
+    const text = JSON.stringify({ format: "sidewire-threads", version: 1, threads });
+    return app.call("thread/import", { text, last: true });
+  };
+  await expect(importing(nested(1000))).rejects.toThrow("bad-import");
+  const [key] = await importing({ id: 2 ** 60, deepest: nested(LIMITS.jsonDepth - 1) });
+  const panel = await rig.thread(key);
+  expect(panel.state.messages[0].parts[0].input.id).toBe(String(2 ** 60));
 });
 
 test("where the host cannot, they are done here and outlast its list", async () => {
