@@ -78,7 +78,8 @@ export default defineConfig({
     content_security_policy: { extension_pages: POLICY },
     commands: {
       "open-panel": { suggested_key: { default: "Alt+Shift+S" }, description: "__MSG_manifest_openPanel__" },
-      "add-selection": { suggested_key: { default: "Alt+Shift+A" }, description: "__MSG_manifest_addSelection__" },
+      // Chromium leaves a command unbound if it has the keys for itself, as it has Alt+Shift+A.
+      "add-selection": { suggested_key: { default: "Alt+Shift+D" }, description: "__MSG_manifest_addSelection__" },
     },
     ...(browser === "firefox"
       ? {

@@ -1,15 +1,17 @@
 import { Circle, CircleOff } from "lucide-react";
 import { useEffect, useState } from "react";
 import { t } from "#i18n";
+import type { CaptureKind } from "../../lib/model/attachment.ts";
 import { ProblemError, problemOf } from "../../lib/model/problem.ts";
 import { app, useApp } from "../../lib/react/worker/app.ts";
 import { useOpenThread } from "../../lib/react/worker/thread-context.tsx";
 import { ICONS } from "../composer/chips.tsx";
+import { focusComposer } from "../panel/commands.tsx";
 import { showDialog } from "../panel/dialogs.tsx";
 import { attempt } from "../panel/trouble.tsx";
 import { Confirm } from "../ui/dialog.tsx";
 import { MenuItem } from "../ui/menu.tsx";
-import { askForSite, type PageTab, pageTab } from "./page-tab.ts";
+import { askForAccess, type PageTab, pageTab, withPickerKeys } from "./page-tab.ts";
 
 const KINDS = ["element", "screenshot", "selection", "page", "link"] as const;
 
@@ -17,9 +19,9 @@ type Reading = (tabId: number) => Promise<unknown>;
 
 function offerAccess(tab: PageTab, reading: Reading): void {
   async function allow(): Promise<void> {
-    // A second prompt fails where the gesture has not lasted through the first. The next try needs only that one.
-    if (!(await askForSite(tab).catch(() => false))) throw new ProblemError("page-permission");
-    await reading(tab.id);
+    if (!(await askForAccess(tab))) throw new ProblemError("page-permission");
+    // A gesture does not outlast the browser's prompt, so the site is offered anew once its address is known.
+    await (tab.url ? reading(tab.id) : read(reading));
   }
   showDialog("access", (close) => (
     <Confirm
@@ -51,14 +53,14 @@ export function CaptureItems() {
   const [tab, setTab] = useState<PageTab>();
   useEffect(() => void pageTab().then(setTab), []);
   const isRecorded = useApp((view) => tab !== undefined && view.recording.includes(tab.id));
+  const add = (kind: Exclude<CaptureKind, "image">) => async (tabId: number) => {
+    const capturing = link.call("draft/capture", { kind, tabId });
+    await (kind === "element" ? withPickerKeys(tabId, capturing) : capturing).finally(focusComposer);
+  };
   return (
     <>
       {[...KINDS, ...(isRecorded ? (["console"] as const) : [])].map((kind) => (
-        <MenuItem
-          key={kind}
-          icon={ICONS[kind]}
-          onClick={() => attempt(read((tabId) => link.call("draft/capture", { kind, tabId })))}
-        >
+        <MenuItem key={kind} icon={ICONS[kind]} onClick={() => attempt(read(add(kind)))}>
           {t(`capture.${kind}`)}
         </MenuItem>
       ))}

@@ -9,10 +9,25 @@ export async function pageTab(): Promise<PageTab | undefined> {
   return others.find(({ active }) => active) ?? others.sort((a, b) => (b.lastAccessed ?? 0) - (a.lastAccessed ?? 0))[0];
 }
 
-/** Asks for the tab's site, and first, if its address is hidden, to see that. Call it in a user's gesture. */
-export async function askForSite({ id, url }: PageTab): Promise<boolean> {
-  if (!url && !(await browser.permissions.request({ permissions: ["tabs"] }))) return false;
-  const { protocol, hostname } = new URL(url ?? (await browser.tabs.get(id)).url ?? "about:blank");
-  // No permission opens any other kind of page, as the next attempt will say.
-  return !protocol.startsWith("http") || browser.permissions.request({ origins: [`${protocol}//${hostname}/*`] });
+/** Asks for the tab's site or, while its address is hidden, to see that. Call it in a user's gesture. */
+export function askForAccess({ url }: PageTab): Promise<boolean> {
+  if (!url) return browser.permissions.request({ permissions: ["tabs"] });
+  const { protocol, hostname } = new URL(url);
+  return browser.permissions.request({ origins: [`${protocol}//${hostname}/*`] });
+}
+
+/** The focus stays in the panel while the user points at the page, so the picker's keys are passed on until then. */
+export async function withPickerKeys(tabId: number, picking: Promise<unknown>): Promise<void> {
+  const listening = new AbortController();
+  const pass = (event: KeyboardEvent) => {
+    const { key, target } = event;
+    if (!(target instanceof Element) || target.closest("dialog, [role=menu]")) return;
+    const isStep = /^(Arrow|Enter$)/.test(key) && !target.matches("input, textarea, select");
+    if (key !== "Escape" && !isStep) return;
+    event.preventDefault();
+    // The picker may not be there yet, or no longer.
+    browser.tabs.sendMessage(tabId, { pickerKey: key }).catch(() => {});
+  };
+  addEventListener("keydown", pass, { signal: listening.signal });
+  await picking.finally(() => listening.abort());
 }

@@ -2,6 +2,7 @@ import { Paperclip, Plus } from "lucide-react";
 import { useRef } from "react";
 import { t } from "#i18n";
 import { useOpenThread } from "../../lib/react/worker/thread-context.tsx";
+import { focusComposer } from "../panel/commands.tsx";
 import { onDemand } from "../panel/on-demand.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { attachFiles } from "./attach.ts";
@@ -28,6 +29,7 @@ export function AttachMenu() {
         onChange={({ target }) => {
           attachFiles(draft, target.files ?? []);
           target.value = "";
+          focusComposer();
         }}
       />
     </>

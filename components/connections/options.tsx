@@ -1,8 +1,9 @@
-import { Link2, Plus } from "lucide-react";
+import { Link2, PanelRight, Plus } from "lucide-react";
 import { useState } from "react";
 import { t } from "#i18n";
 import type { ConnectionInput } from "../../lib/model/connection.ts";
 import { useApp } from "../../lib/react/worker/app.ts";
+import { openPanel } from "../popup/open-panel.ts";
 import { Brand } from "../ui/brand.tsx";
 import { Button } from "../ui/button.tsx";
 import { ProblemNotice } from "../ui/problem.tsx";
@@ -13,7 +14,7 @@ import { PairingDialog } from "./pairing-dialog.tsx";
 
 const BLANK: ConnectionInput = { kind: "evener", name: "", address: "" };
 
-export function Options() {
+export function Options({ windowId }: { windowId: number }) {
   const connections = useApp((view) => view.connections);
   const problem = useApp((view) => view.problem);
   const [dialog, setDialog] = useState<"add" | "pair">();
@@ -21,7 +22,14 @@ export function Options() {
 
   return (
     <main className="options">
-      <Brand />
+      <header className="options-head">
+        <Brand />
+        {connections.length > 0 && (
+          <Button icon={PanelRight} onClick={() => openPanel(windowId)}>
+            {t("popup.openPanel")}
+          </Button>
+        )}
+      </header>
       {problem && <ProblemNotice problem={problem} />}
       <section className="stack">
         <div className="options-head">

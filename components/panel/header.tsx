@@ -18,12 +18,13 @@ function NeedsButton() {
 }
 
 export function Header() {
-  const title = useThread((view) => view.title ?? (view.fresh || view.loading ? "Sidewire" : t("ui.untitled")));
+  const title = useThread((view) => view.title ?? (view.fresh || view.loading ? undefined : t("ui.untitled")));
   return (
     <header className="panel-header">
       <IconButton icon={PanelLeft} label={t("panel.threads")} onClick={showThreads} />
       <h1 className="truncate" dir="auto">
-        {title}
+        {/* The browser already shows this name above the panel. */}
+        {title ?? <span className="visually-hidden">Sidewire</span>}
       </h1>
       <NeedsButton />
       <IconButton icon={SquarePen} label={t("panel.newThread")} onClick={startThread} />

@@ -1,7 +1,8 @@
 import "../../components/ui/ui.css";
 import { createRoot } from "react-dom/client";
+import browser from "webextension-polyfill";
 import { Options } from "../../components/connections/options.tsx";
 import { app } from "../../lib/react/worker/app.ts";
 
-await app.ready;
-createRoot(document.getElementById("root") as HTMLElement).render(<Options />);
+const [{ id = browser.windows.WINDOW_ID_CURRENT }] = await Promise.all([browser.windows.getCurrent(), app.ready]);
+createRoot(document.getElementById("root") as HTMLElement).render(<Options windowId={id} />);

@@ -9,5 +9,5 @@ endRecording: End recording
 pickHint: Click an element, or use the arrow keys and Enter. Esc cancels.
 allowTitle: Allow access to this site?
 allowSite: Sidewire reads {site} only when you add something from it.
-allowUnknown: To ask for this site alone, Sidewire first has to see the addresses of your tabs. Your browser will ask about that, and then about the site. The right-click menu on the page needs neither.
+allowUnknown: To ask for this site alone, Sidewire first has to see the addresses of your tabs, which your browser may call your browsing history. It keeps no record of them. The right-click menu on the page needs no permission.
 allow: Allow

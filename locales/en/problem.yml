@@ -44,7 +44,7 @@ bad_import: This file cannot be imported. Choose a JSON file that Sidewire expor
 import_read_only: This imported thread can be read and searched. To continue it, add a model connection and import it again.
 page_restricted: The browser does not let extensions read this page. Copy what you need and paste it instead.
 page_permission: Sidewire has no access to this page yet. Allow this site, or use the right-click menu on it.
-screenshot_permission: The browser allows a picture of a tab only after you call Sidewire on it. Click its toolbar icon there or use the right-click menu, then try again.
+screenshot_permission: The browser allows a picture only once you have called Sidewire on this tab. Use the page's right-click menu, or press Sidewire's shortcut or toolbar icon and try again.
 not_recording: Nothing is being recorded in this tab. Turn recording on, then make the fault happen again.
 nothing_selected: Nothing is selected. Select some text on the page first.
 no_connection: There is no connection yet. Add one in the settings.

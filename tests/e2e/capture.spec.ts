@@ -91,13 +91,14 @@ const measure = (page, url, colours) =>
   );
 
 test("the page goes as clean Markdown, and its link and selection beside it", async ({ sidewire, model }) => {
-  const { page, chips, choose, send } = await beside(sidewire, model, site.local);
+  const { page, panel, chips, choose, send } = await beside(sidewire, model, site.local);
   await page.locator("pre").selectText();
   for (const [index, item] of ["This page as text", "Link to this page", "Selected text"].entries()) {
     await choose(item);
     await expect(chips).toHaveCount(index + 1);
   }
   await expect(chips).toHaveText(["Checkout", "Checkout", "total = sum(lines)"]);
+  await expect(panel.composer).toBeFocused();
   const { text } = await send();
   expect(text).toContain(`# Checkout\n${site.local}/\n\n## How totals work\n\nThe total is`);
   expect(text).toContain(`\`\`\`\ntotal = sum(lines)\n\`\`\`\nCheckout\n${site.local}/`);
@@ -140,6 +141,22 @@ test("an element can be picked by keys, and its missing picture is explained", a
   for (const key of ["ArrowUp", "Enter"]) await page.keyboard.press(key);
   await expect(chips).toHaveText(["#pay"]);
   await expect(panel.page.getByRole("alert")).toContainText("toolbar icon");
+});
+
+test("the picker obeys keys pressed in the panel, which then takes typing again", async ({ sidewire, model }) => {
+  const { page, panel, chips, choose } = await beside(sidewire, model, site.local);
+  await choose("Point at an element");
+  await page.locator("[popover]").waitFor();
+  await panel.page.keyboard.press("Escape");
+  await expect(page.locator("[popover]")).toHaveCount(0);
+  await expect(panel.composer).toBeFocused();
+
+  await page.locator("[name=city]").focus();
+  await choose("Point at an element");
+  await page.locator("[popover]").waitFor();
+  for (const key of ["ArrowUp", "Enter"]) await panel.page.keyboard.press(key);
+  await expect(chips).toHaveText(["#pay"]);
+  await expect(panel.composer).toBeFocused();
 });
 
 test("a screenshot, and an image as its file or as drawn", async ({ sidewire, model }) => {

@@ -226,3 +226,15 @@ test("another host needs the browser's permission, which Save asks for", async (
     await display.stop();
   }
 });
+
+test("once there is a connection, the page leads on to the panel", async ({ sidewire, model }) => {
+  const { page, press } = await openOptions(sidewire);
+  await expect(page.getByRole("button", { name: "Add connection" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Open panel" })).toBeHidden();
+  await sidewire.addModel(model);
+  await page.bringToFront();
+  await press("Open panel");
+  await expect
+    .poll(() => page.evaluate(() => chrome.runtime.getContexts({ contextTypes: ["SIDE_PANEL"] })))
+    .toHaveLength(1);
+});

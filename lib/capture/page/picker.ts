@@ -1,3 +1,4 @@
+import browser from "webextension-polyfill";
 import { describeElement, type PickedElement } from "./describe.ts";
 
 const CANCEL_EVENT = "sidewire-pick-cancel";
@@ -76,13 +77,20 @@ export function pickElement(hintText: string): Promise<PickedElement | null> {
         if (type === "click" || type === "contextmenu") finish(type === "click" ? target : null);
       });
     }
-    on<KeyboardEvent>("keydown", (event) => {
-      swallow(event);
-      if (event.key === "Escape" || event.key === "Enter") finish(event.key === "Enter" ? target : null);
-      const next = STEPS[event.key]?.(target);
+    const press = (key: string) => {
+      if (key === "Escape" || key === "Enter") finish(key === "Enter" ? target : null);
+      const next = STEPS[key]?.(target);
       if (!next || next === veil) return;
       next.scrollIntoView({ block: "nearest", behavior: "instant" });
       highlight(next);
+    };
+    on<KeyboardEvent>("keydown", (event) => {
+      swallow(event);
+      press(event.key);
     });
+    // A page cannot take the focus from the side panel, which passes its keys on.
+    const fromPanel = (message: unknown) => void press((message as { pickerKey?: string }).pickerKey ?? "");
+    browser.runtime.onMessage.addListener(fromPanel);
+    life.signal.addEventListener("abort", () => browser.runtime.onMessage.removeListener(fromPanel));
   });
 }

@@ -22,10 +22,13 @@ export async function addToDraft(
   kind: Attachment["kind"],
   pieces: readonly (Captured | ProblemError)[],
 ): Promise<void> {
+  const isKnown = thread.server && !thread.row?.imported;
+  // An element is whole without its picture, so a thread that takes none has nothing to refuse.
+  const textOnly = kind === "element" && isKnown && !thread.state.capabilities.includes(capabilityFor("image/png"));
   const results = await Promise.allSettled(
-    pieces.map(async (piece) => {
+    (textOnly ? pieces.slice(0, 1) : pieces).map(async (piece) => {
       if (piece instanceof ProblemError) throw piece;
-      if (thread.server && !thread.row?.imported) checkSupported(thread, mediaTypeOf(piece.blob), piece.name);
+      if (isKnown) checkSupported(thread, mediaTypeOf(piece.blob), piece.name);
       await keepInDraft(thread, kind, piece);
     }),
   );

@@ -206,3 +206,13 @@ test("with no connection, selections wait in the draft of the first thread to co
   const { panel } = await rig.connected();
   expect(panel.state.draft.attachments).toMatchObject([{ kind: "selection" }, { kind: "selection" }]);
 });
+
+test("an element goes without its picture, and without complaint, to a thread that takes no pictures", async () => {
+  const rig = await browser();
+  const { panel } = await rig.connected(MODEL);
+  const pieces = ["text/markdown", "image/png"].map((type) => ({ name: "#pay", blob: new Blob(["x"], { type }) }));
+  rig.platform.capture = async () => pieces;
+  await panel.call("draft/capture", { kind: "element", tabId: 1 });
+  await rig.eventually(() => panel.state.draft.attachments.length > 0);
+  expect(panel.state.draft.attachments).toMatchObject([{ mediaType: "text/markdown" }]);
+});
