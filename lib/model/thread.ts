@@ -78,8 +78,6 @@ export type ListedThread = {
   readonly activity?: Activity;
   /** The folder that it works in. */
   readonly project?: string;
-  /** No agent is running for it, on hosts that start one for each thread. */
-  readonly dormant?: boolean;
 };
 
 export const MAIN_NS = "main";

@@ -18,14 +18,12 @@ function activityOf({ status, evener }: Thread, isBlocked: boolean): Activity | 
 }
 
 export function rowOf(thread: Thread, isBlocked: boolean): ListedThread {
-  const dormant = isDormant(thread);
   return {
     id: thread.evener.ref,
     title: titleOf(thread),
     archived: false,
     updatedAt: thread.updatedAt * 1000,
-    activity: dormant ? undefined : activityOf(thread, isBlocked),
+    activity: isDormant(thread) ? undefined : activityOf(thread, isBlocked),
     project: thread.projectPath || thread.cwd || undefined,
-    dormant: dormant || undefined,
   };
 }

@@ -23,7 +23,6 @@ function merged(row: Row, listed: ListedThread, attached: boolean): Row {
     archived: row.ownArchived ? row.archived : listed.archived,
     updatedAt: Math.max(row.updatedAt, listed.updatedAt),
     project: listed.project ?? row.project,
-    dormant: listed.dormant,
     ...(!attached && listedActivity(row, listed)),
   };
 }

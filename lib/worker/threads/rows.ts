@@ -19,8 +19,8 @@ export function titleFor(message: { readonly parts: readonly Part[] }): string |
 }
 
 export const rowView = memoized((row: Row): ThreadRow => {
-  const { key, archived, updatedAt, activity, project, dormant } = row;
-  return { id: key, title: titleOf(row), archived, updatedAt, activity, project, dormant };
+  const { key, archived, updatedAt, activity, project } = row;
+  return { id: key, title: titleOf(row), archived, updatedAt, activity, project };
 });
 
 /** The threads' rows, in memory and written through. A boot reads only the active ones; the rest come as asked for. */
