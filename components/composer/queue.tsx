@@ -1,5 +1,6 @@
 import { ArrowDown, ArrowUp, CornerDownRight, Ellipsis, ListEnd, Trash2, Undo2 } from "lucide-react";
 import { t } from "#i18n";
+import { gistOf } from "../../lib/model/fence.ts";
 import { textOf, type UserMessage } from "../../lib/model/message.ts";
 import type { Placement, RunState } from "../../lib/model/run.ts";
 import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
@@ -11,7 +12,7 @@ import { Menu, MenuItem } from "../ui/menu.tsx";
 const PREVIEW_CHARS = 200;
 
 const previewOf = (message: UserMessage) =>
-  textOf(message).slice(0, PREVIEW_CHARS) ||
+  gistOf(textOf(message)).slice(0, PREVIEW_CHARS) ||
   message.parts.map((part) => (part.type === "file" ? (part.filename ?? t("thread.file")) : "")).join(" ");
 
 type QueuedProps = { run: RunState; lane: "queue" | "steerQueue"; message: UserMessage; index: number };

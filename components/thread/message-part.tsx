@@ -3,6 +3,7 @@ import type { PartState } from "@assistant-ui/react";
 import { Brain, Info } from "lucide-react";
 import { memo } from "react";
 import { t } from "#i18n";
+import { selectionIn } from "../../lib/model/fence.ts";
 import type { ToolPart } from "../../lib/model/message.ts";
 import { useThread } from "../../lib/react/worker/thread-context.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
@@ -22,13 +23,24 @@ function Prose({ stored, streaming, index, liveId }: Place & { stored: string; s
   return <Markdown text={text} streaming={streaming} />;
 }
 
+function UserText({ text }: { text: string }) {
+  const selection = selectionIn(text);
+  if (!selection) return <p className="plain-text">{text}</p>;
+  return (
+    <figure className="selection">
+      <blockquote className="plain-text">{selection.quote.trimEnd()}</blockquote>
+      <figcaption className="plain-text">{selection.source}</figcaption>
+    </figure>
+  );
+}
+
 type MessagePartProps = Place & { part: PartState; user: boolean };
 
 export const MessagePart = memo(function MessagePart({ part, user, ...place }: MessagePartProps) {
   const running = part.status.type === "running";
   switch (part.type) {
     case "text":
-      if (user) return <p className="plain-text">{part.text}</p>;
+      if (user) return <UserText text={part.text} />;
       return <Prose stored={part.text} streaming={running} {...place} />;
     case "reasoning":
       return (

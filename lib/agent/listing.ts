@@ -1,5 +1,6 @@
 import type { Runtime } from "../io/runtime.ts";
 import { Serial } from "../io/serial.ts";
+import { gistOf } from "../model/fence.ts";
 import { type Message, textOf } from "../model/message.ts";
 import type { RunState } from "../model/run.ts";
 import { activityOf, type ListedThread } from "../model/thread.ts";
@@ -95,7 +96,7 @@ export function newsOf(id: string, run: RunState | undefined, added: readonly Me
 
 function titleOf(messages: readonly Message[]): string | undefined {
   const first = messages.find(({ role }) => role === "user");
-  const words = first && (textOf(first).trim() || first.parts.find((part) => part.type === "file")?.filename);
+  const words = first && (gistOf(textOf(first)).trim() || first.parts.find((part) => part.type === "file")?.filename);
   if (!words) return undefined;
   return [...words.slice(0, 8 * TITLE_CHARS).replace(/\s+/g, " ")]
     .slice(0, TITLE_CHARS)

@@ -5,7 +5,17 @@ import type { Core } from "./core.ts";
 import { addToDraft, keepInDraft } from "./threads/drafting.ts";
 import { offer } from "./threads/offers.ts";
 
-export async function addFromPage({ env, threads, current }: Core, kind: CaptureKind, source: PageSource) {
+/** What the last try at a page may have left on show, and the next makes untrue. */
+const OF_ONE_TRY = new Set<Problem["code"] | undefined>([
+  "page-restricted",
+  "page-permission",
+  "screenshot-permission",
+  "nothing-selected",
+  "attachment-unsupported",
+]);
+
+export async function addFromPage({ env, threads, current, problem }: Core, kind: CaptureKind, source: PageSource) {
+  if (OF_ONE_TRY.has(problem.get()?.code)) problem.set(undefined);
   const pieces = await env.platform.capture(kind, source);
   await threads.use(current.draftKey, (thread) => addToDraft(thread, kind, pieces));
 }

@@ -111,3 +111,30 @@ test("a content script cannot open the worker's ports, nor save a connection", a
   );
   expect(outcome).toBe("unanswered");
 });
+
+test("a sent selection reads as a quotation, and titles its thread with its words", async ({
+  sidewire,
+  site,
+  model,
+}) => {
+  await sidewire.addModel(model);
+  await (await visit(sidewire, site)).locator("pre").selectText();
+  await choose(sidewire, site, { menuItemId: "send-selection", frameId: 0 });
+  await expect.poll(model.prompts).toEqual([quote(site)]);
+  const { page, questions } = await sidewire.panelInTab();
+  expect(await questions.getByRole("blockquote").textContent()).toBe(CODE);
+  await expect(questions.locator("figcaption")).toHaveText(`Recipes ${site}`);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("if (ready) { run(`a`, b); }");
+});
+
+test("the complaint about one try goes with the next", async ({ sidewire, site, model }) => {
+  await sidewire.addModel(model);
+  const panel = await sidewire.panelInTab();
+  const page = await visit(sidewire, site);
+  await choose(sidewire, site, { menuItemId: "add-selection", frameId: 0 });
+  await expect(panel.page.getByRole("alert")).toContainText("Nothing is selected");
+  await page.locator("pre").selectText();
+  await choose(sidewire, site, { menuItemId: "add-selection", frameId: 0 });
+  await expect(panel.page.getByRole("button", { name: /^if \(ready\)/ })).toBeVisible();
+  await expect(panel.page.getByRole("alert")).toBeHidden();
+});

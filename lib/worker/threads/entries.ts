@@ -1,4 +1,5 @@
 /** A thread's outbox entries as the user sees and changes them. */
+import { gistOf } from "../../model/fence.ts";
 import { blocksLater, type IntentMeta, intentOf, isCreation, isUrgent, messageIn, metaOf } from "../../model/intent.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { textOf, type UserMessage } from "../../model/message.ts";
@@ -39,7 +40,7 @@ export function itemsOf(entries: readonly OutboxEntry[], thread: ThreadKey, thre
     if (known && known.problem === problem && known.threadTitle === threadTitle) return known;
     const message = messageIn(entry);
     if (!message) return [];
-    const preview = textOf(message).slice(0, PREVIEW_CHARS).toWellFormed();
+    const preview = gistOf(textOf(message)).slice(0, PREVIEW_CHARS).toWellFormed();
     const attachments = message.parts.filter(({ type }) => type === "file").length;
     const item = { id, thread, threadTitle, state, problem, preview, attachments, ts };
     items.set(entry, item);

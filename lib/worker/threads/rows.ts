@@ -1,3 +1,4 @@
+import { gistOf } from "../../model/fence.ts";
 import { memoized } from "../../model/memoized.ts";
 import { type Part, textOf } from "../../model/message.ts";
 import type { ThreadKey } from "../../model/thread.ts";
@@ -11,7 +12,7 @@ const TITLE_CHARS = 80;
 
 /** Stands in for the title of a thread that begins with this message. */
 export function titleFor(message: { readonly parts: readonly Part[] }): string | undefined {
-  const words = textOf(message)
+  const words = gistOf(textOf(message))
     .replace(/^`{3,}.*/, "")
     .trim()
     .slice(0, TITLE_CHARS);
