@@ -37,6 +37,8 @@ function RemoveDialog({ connection: { id, name }, onClose }: { connection: Conne
 
 export function ConnectionCard({ connection }: { connection: ConnectionView }) {
   const { name, kind, address, model, link } = connection;
+  // A model's server is reached only for a reply, so nothing says that it is up.
+  const status = model && link.status === "connected" ? "standby" : link.status;
   const [dialog, setDialog] = useState<"edit" | "remove">();
   const [tested, setTested] = useState(false);
   const task = useTask();
@@ -63,8 +65,8 @@ export function ConnectionCard({ connection }: { connection: ConnectionView }) {
         <h3 id={nameId} className="truncate" dir="auto">
           {name}
         </h3>
-        <span className="badge" data-tone={TONES[link.status]}>
-          {t(`connections.links.${link.status}`)}
+        <span className="badge" data-tone={TONES[status]}>
+          {t(`connections.links.${status}`)}
         </span>
       </div>
       <p className="hint">{[t(`connections.kinds.${kind}`), address, model].filter(Boolean).join(" · ")}</p>

@@ -42,7 +42,7 @@ export const MessageActions = memo(function MessageActions({ id, user, hasText, 
   if (!forks && (step || !(hasText || canRedo))) return null;
   return (
     <div className="message-actions">
-      {forks && <Branches />}
+      {forks && !user && <Branches />}
       {hasText && <CopyButton text={() => aui.message.getCopyText()} />}
       {canRedo && user && (
         <ActionBarPrimitive.Edit asChild>
@@ -50,6 +50,7 @@ export const MessageActions = memo(function MessageActions({ id, user, hasText, 
         </ActionBarPrimitive.Edit>
       )}
       {user && <Fork beforeMessageId={id} />}
+      {forks && user && <Branches />}
       {canRedo && !user && (
         <ActionBarPrimitive.Reload asChild>
           <IconButton size="small" icon={RefreshCw} label={t("thread.regenerate")} />

@@ -80,9 +80,11 @@ export function Status() {
   const problem = offline ? linkState.problem : error && !resumable ? problemOfRun(error) : notice;
   const tone = (offline ? undefined : (RUN_TONES[run] ?? (notice && "warning"))) ?? LINK_TONES[linkState.status];
   const parked = run === "stopped" || run === "error";
+  // The link to a model's thread is up even when the model's server is not.
+  const nameOnly = linkState.status === "standby" || (!offline && problem?.code === "unreachable");
   const words = [
     (run !== "ready" || !offline) && linkState.status !== "connecting" && t(`thread.run.${run}`),
-    linkState.status === "standby" ? name : t(`thread.link.${linkState.status}`, { name: name ?? "" }),
+    nameOnly ? name : t(`thread.link.${linkState.status}`, { name: name ?? "" }),
   ];
   return (
     <div className="status" data-tone={tone} data-troubled={problem && ""}>

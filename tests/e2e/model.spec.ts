@@ -48,3 +48,12 @@ test("a busy model is retried visibly, and another error shows the server's word
   await panel.button("Continue").click();
   await expect(panel.replies).toContainText("Reply to one");
 });
+
+test("a model whose server has gone is not called connected", async ({ sidewire, model }) => {
+  const panel = await newThread(sidewire, model);
+  await model.stop();
+  await panel.send("one");
+  await expect(panel.status).toContainText("not reachable");
+  await expect(panel.status).not.toContainText("Connected");
+  await expect((await sidewire.tab("options.html")).getByRole("listitem")).toContainText("Ready");
+});
