@@ -11,7 +11,8 @@ import { showDialog } from "../panel/dialogs.tsx";
 import { attempt } from "../panel/trouble.tsx";
 import { Confirm } from "../ui/dialog.tsx";
 import { MenuItem } from "../ui/menu.tsx";
-import { askForAccess, type PageTab, pageTab, withPickerKeys } from "./page-tab.ts";
+import { askForAccess, type PageTab, pageTab } from "./page-tab.ts";
+import { withPickerKeys } from "./picker-keys.ts";
 
 const KINDS = ["element", "screenshot", "selection", "page", "link"] as const;
 

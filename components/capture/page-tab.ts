@@ -15,19 +15,3 @@ export function askForAccess({ url }: PageTab): Promise<boolean> {
   const { protocol, hostname } = new URL(url);
   return browser.permissions.request({ origins: [`${protocol}//${hostname}/*`] });
 }
-
-/** The focus stays in the panel while the user points at the page, so the picker's keys are passed on until then. */
-export async function withPickerKeys(tabId: number, picking: Promise<unknown>): Promise<void> {
-  const listening = new AbortController();
-  const pass = (event: KeyboardEvent) => {
-    const { key, target } = event;
-    if (!(target instanceof Element) || target.closest("dialog, [role=menu]")) return;
-    const isStep = /^(Arrow|Enter$)/.test(key) && !target.matches("input, textarea, select");
-    if (key !== "Escape" && !isStep) return;
-    event.preventDefault();
-    // The picker may not be there yet, or no longer.
-    browser.tabs.sendMessage(tabId, { pickerKey: key }).catch(() => {});
-  };
-  addEventListener("keydown", pass, { signal: listening.signal });
-  await picking.finally(() => listening.abort());
-}

@@ -20,8 +20,11 @@ export function useShortcuts(): void {
   useEffect(() => {
     const listening = new AbortController();
     const run = (event: KeyboardEvent) => {
-      const command = event.isComposing ? undefined : commandFor(event);
-      if (!command || document.querySelector("dialog[open]")) return;
+      if (event.isComposing) return;
+      const command = commandFor(event);
+      if ((!command && event.key !== "Escape") || document.querySelector("dialog[open]")) return;
+      // Escape keeps its own effect, such as closing a menu.
+      if (!command) return void import("../capture/picker-keys.ts").then(({ cancelPicker }) => cancelPicker());
       event.preventDefault();
       command();
     };

@@ -157,6 +157,11 @@ test("the picker obeys keys pressed in the panel, which then takes typing again"
   for (const key of ["ArrowUp", "Enter"]) await panel.page.keyboard.press(key);
   await expect(chips).toHaveText(["#pay"]);
   await expect(panel.composer).toBeFocused();
+
+  await clickMenu(sidewire, page, { menuItemId: "add-element" });
+  await page.locator("[popover]").waitFor();
+  await panel.composer.press("Escape");
+  await expect(page.locator("[popover]")).toHaveCount(0);
 });
 
 test("a screenshot, and an image as its file or as drawn", async ({ sidewire, model }) => {
