@@ -36,10 +36,7 @@ export const isBusy = (status: number): boolean => status === 408 || status === 
 /** Why a request got no stream. */
 export function problemOfRequest(error: unknown): ProblemError {
   if (error instanceof ProblemError) return error;
-  if (!APICallError.isInstance(error)) {
-    // A browser's `fetch` says no more than this of a server that it cannot reach.
-    return new ProblemError(error instanceof TypeError ? "unreachable" : "model-error", wordsOf(error));
-  }
+  if (!APICallError.isInstance(error)) return new ProblemError("model-error", wordsOf(error));
   if (error.statusCode === undefined) return new ProblemError("unreachable", new URL(error.url).origin);
   return problemOfStatus(error.statusCode, error.responseBody || error.message, "model-error");
 }

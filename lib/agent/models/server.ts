@@ -52,7 +52,10 @@ const withoutKey = (words: string, token: string) =>
 export function endpointOf({ address, token = "", fetch: send = fetch }: ModelServer): Endpoint {
   const guarded: typeof fetch = async (url, init) => {
     // A redirect could take the key and the conversation to another server.
-    const response = await send(url, { ...init, redirect: "manual", credentials: "omit" });
+    const response = await send(url, { ...init, redirect: "manual", credentials: "omit" }).catch((error) => {
+      // All that `fetch` says of a server that it cannot reach is that it failed.
+      throw error instanceof TypeError ? new ProblemError("unreachable", new URL(address).origin) : error;
+    });
     return response.status < 400 ? response : new Response(withoutKey(await response.text(), token), response);
   };
   return { address, token, fetch: guarded };

@@ -21,6 +21,15 @@ async function chat({ traits, ...options } = {}) {
 
 const noticesOf = ({ head }) => head.metadata?.notices.map(({ code }) => code);
 
+it("names a server that has gone, where a browser says only that the fetch failed", async () => {
+  const model = await startModelServer();
+  onTestFinished(model.stop);
+  const send = (url, init) => (init.body ? Promise.reject(new TypeError("Failed to fetch")) : fetch(url, init));
+  const models = serverModels({ kind: "openai", address: model.url, model: MODEL, fetch: send });
+  const { ask } = await openThread(modelAgent({ models }));
+  expect((await ask("one")).run.error).toEqual({ code: "unreachable", message: new URL(model.url).origin });
+});
+
 describe("a prompt", () => {
   it("has the thread's model and system prompt, its history, and text files as text", async () => {
     const { call, ask, model, sent } = await chat({ system: "default" });
