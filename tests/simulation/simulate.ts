@@ -7,6 +7,8 @@ import { build } from "esbuild";
 
 const ROOT = join(import.meta.dirname, "../..");
 const MAX_THREADS = 4;
+/** A history ends with its signals live, and Node keeps all that their listeners reach: about 1 MB each time. */
+const HISTORIES_PER_THREAD = 500;
 
 /** The product and its world as one script. A `plant` replaces one piece of one file of the product. */
 export async function bundle(plant) {
@@ -48,7 +50,9 @@ export async function simulate(script, seeds, { trace, threads = availableParall
   const work = async () => {
     const worker = new Worker(script, { eval: true, execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 96 } });
     try {
-      for (let next = queue.next(); !next.done && !isOver; next = queue.next()) {
+      for (let count = 0; count < HISTORIES_PER_THREAD; count++) {
+        const next = queue.next();
+        if (next.done || isOver) return;
         worker.postMessage({ seed: next.value, trace });
         const [result] = await once(worker, "message");
         report.histories++;
@@ -60,6 +64,7 @@ export async function simulate(script, seeds, { trace, threads = availableParall
     } finally {
       await worker.terminate();
     }
+    await work();
   };
   await Promise.all(Array.from({ length: Math.min(threads, MAX_THREADS) }, work));
   return report;
