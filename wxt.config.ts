@@ -94,6 +94,6 @@ export default defineConfig({
             },
           },
         }
-      : { ...(!FOR_STORE && { key: EXTENSION_KEY }), minimum_chrome_version: "120" }),
+      : { ...(!FOR_STORE && { key: EXTENSION_KEY }), minimum_chrome_version: "140" }),
   }),
 });

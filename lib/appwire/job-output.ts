@@ -1,4 +1,3 @@
-import { base64 } from "@scure/base";
 import type { JobOutput } from "../model/work.ts";
 
 /** A stretch of a job's output. Offsets count bytes over the job's whole life. */
@@ -22,7 +21,7 @@ export function parseJobOutputPage(page: unknown): JobOutputPage {
   if (typeof data !== "string" || (encoding !== "utf8" && encoding !== "base64")) {
     throw new TypeError("Not a job output page");
   }
-  const bytes = encoding === "base64" ? base64.decode(data) : new TextEncoder().encode(data);
+  const bytes = encoding === "base64" ? Uint8Array.fromBase64(data) : new TextEncoder().encode(data);
   if (bytes.length !== count("bytesReturned")) throw new TypeError("A job output page is not as long as it says");
   return {
     offsetBytes: count("offsetBytes"),

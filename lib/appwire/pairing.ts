@@ -1,5 +1,4 @@
 /** Device pairing: the hub's token, sealed to a key that its operator approved. */
-import { hex } from "@scure/base";
 import nacl from "tweetnacl";
 import { delay, type Runtime } from "../io/runtime.ts";
 import { ProblemError } from "../model/problem.ts";
@@ -30,7 +29,7 @@ type Invitation = {
 const encode = (text: string) => new TextEncoder().encode(text);
 const decode = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
 const failure = (detail: string) => new ProblemError("pairing-failed", detail);
-const fromHex = (text: string) => (/^(?:[\da-f]{2})+$/i.test(text) ? hex.decode(text) : new Uint8Array());
+const fromHex = (text: string) => (/^(?:[\da-f]{2})+$/i.test(text) ? Uint8Array.fromHex(text) : new Uint8Array());
 const uint16 = (bytes: Uint8Array, at: number) => (bytes[at] ?? 0) * 256 + (bytes[at + 1] ?? 0);
 
 function parseInvitation(pasted: string): Invitation {
@@ -78,7 +77,7 @@ export function beginPairing(
   const invitation = parseInvitation(pasted);
   const { publicKey, secretKey } = nacl.box.keyPair();
   const digest = nacl.hash(Uint8Array.of(...encode("evener-pairing-v1"), ...invitation.secret, ...publicKey));
-  const claim = { invitation: hex.encode(invitation.secret), publicKey: hex.encode(publicKey), client: "Sidewire" };
+  const claim = { invitation: invitation.secret.toHex(), publicKey: publicKey.toHex(), client: "Sidewire" };
 
   async function poll(signal: AbortSignal): Promise<{ state?: string; envelope?: string }> {
     const response = await fetch(`${invitation.address}/api/device-pairing`, {
@@ -98,7 +97,10 @@ export function beginPairing(
 
   return {
     address: invitation.address,
-    comparison: hex.encode(digest.subarray(0, 16)).replace(/.{4}(?!$)/g, "$&-"),
+    comparison: digest
+      .subarray(0, 16)
+      .toHex()
+      .replace(/.{4}(?!$)/g, "$&-"),
     async finish(signal) {
       for (let waitedMs = 0; waitedMs < INVITATION_LIFE_MS; waitedMs += POLL_MS) {
         const { state, envelope = "" } = await poll(signal);

@@ -1,7 +1,4 @@
-import { base64 } from "@scure/base";
-
-export const dataUrl = (mediaType: string, bytes: Uint8Array): string =>
-  `data:${mediaType};base64,${base64.encode(bytes)}`;
+export const dataUrl = (mediaType: string, bytes: Uint8Array): string => `data:${mediaType};base64,${bytes.toBase64()}`;
 
 export const dataUrlOf = async (blob: Blob): Promise<string> =>
   dataUrl(blob.type, new Uint8Array(await blob.arrayBuffer()));

@@ -2,8 +2,8 @@
 import { spawn } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
-import Database from "better-sqlite3";
 import { textOf } from "../../lib/model/message.ts";
 import { FOLDER, TOKEN } from "../support/fake-hub/hub.ts";
 import { startModelServer } from "../support/model-server.ts";
@@ -28,7 +28,7 @@ async function host() {
     kill: () => stop("SIGKILL"),
     connection: (origin) => ({ kind: "Statewire host", address: `${origin}/threads`, token }),
     record() {
-      const database = new Database(join(data, "threads.db"));
+      const database = new DatabaseSync(join(data, "threads.db"));
       const rows = database.prepare("SELECT thread, json FROM sidewire_messages ORDER BY thread, seq").all();
       database.close();
       const messages = rows.map(({ json }) => JSON.parse(json)).filter(({ role }) => role === "user");
@@ -44,7 +44,7 @@ async function hub() {
   const file = join(folder, "state.json");
   let child;
   const start = () => {
-    const command = ["--import", "tsx", "tests/support/fake-hub/main.ts", "--port", port, "--state", file];
+    const command = ["tests/support/fake-hub/main.ts", "--port", port, "--state", file];
     command.push("--per-second", 3000 / REPLY_MS);
     child = spawn(process.execPath, command, { cwd: ROOT });
     return printed(child, /http:\/\/127\.0\.0\.1:\d+/);

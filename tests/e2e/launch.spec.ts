@@ -18,7 +18,7 @@ test.afterEach(async () => {
 });
 
 function start(env, own) {
-  const launcher = launch([process.execPath, "--import", "tsx", "lib/cli/main.ts"], { data, env, own });
+  const launcher = launch([process.execPath, "lib/cli/main.ts"], { data, env, own });
   launchers.push(launcher);
   return launcher;
 }

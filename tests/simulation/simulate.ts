@@ -29,9 +29,7 @@ export async function bundle(plant) {
     bundle: true,
     write: false,
     platform: "node",
-    target: "node20",
     tsconfigRaw: {},
-    external: ["better-sqlite3"],
     plugins: [{ name: "simulation", setup }],
   });
   if (!isPlanted) throw new Error(`The plant no longer applies: ${plant.file} must have "${plant.replace}" once.`);

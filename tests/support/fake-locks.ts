@@ -1,4 +1,4 @@
-/** Web Locks for Node 20. `client()` is one page's or worker's view, and its `kill()` frees what that one held. */
+/** Web Locks whose holders can die. `client()` is one page's or worker's view, and its `kill()` frees what that one held. */
 export class FakeLocks {
   #queues = new Map();
 

@@ -11,7 +11,7 @@ export const plainEnv = () =>
     ),
   );
 
-const FROM_SOURCE = ["--import", "tsx", "lib/cli/main.ts"];
+const FROM_SOURCE = ["lib/cli/main.ts"];
 
 /** `sidewire host` as a process that can be stopped and started on the same port and data. No model: the demo. */
 export async function startNodeHost(options = {}) {

@@ -1,10 +1,10 @@
-import { execFile, spawn, spawnSync } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { plainEnv } from "./node-host.ts";
-import { end, freePort, hasProgram, printed, ROOT } from "./process.ts";
+import { end, freePort, printed, ROOT } from "./process.ts";
 
 export const PEERS = join(ROOT, "tests/interop/peers");
 export const CACHE = join(ROOT, ".cache");
@@ -12,27 +12,6 @@ export const DATES = ["2026-09-30", "2026-09-13"];
 
 export const run = (program, args, options = {}) =>
   promisify(execFile)(program, args, { maxBuffer: 2 ** 26, ...options });
-
-/** The path of a Python that upstream's packages run on. */
-async function findPython() {
-  for (const version of ["3.12", "3.13"]) {
-    // A pyenv shim runs only the version that it is told to.
-    const options = { env: { ...process.env, PYENV_VERSION: version }, encoding: "utf8" };
-    const found = spawnSync(`python${version}`, ["-c", "import ensurepip, sys; print(sys.executable)"], options);
-    if (found.status === 0) return found.stdout.trim();
-  }
-  if (hasProgram("uv")) {
-    await run("uv", ["python", "install", "3.12"]);
-    return (await run("uv", ["python", "find", "3.12"])).stdout.trim();
-  }
-  if (hasProgram("micromamba")) {
-    const prefix = join(CACHE, "python");
-    if (!existsSync(prefix))
-      await run("micromamba", ["create", "-y", "-p", prefix, "-c", "conda-forge", "python=3.12"]);
-    return join(prefix, "bin/python");
-  }
-  throw new Error("Upstream's Python peers need Python 3.12 or 3.13 with venv. Install one of them, or uv.");
-}
 
 /** The interpreter of an environment that has upstream's packages of that date. The first call installs it. */
 export async function python(date = DATES[0]) {
@@ -44,7 +23,7 @@ export async function python(date = DATES[0]) {
     const aside = `${folder}.${crypto.randomUUID()}`;
     mkdirSync(CACHE, { recursive: true });
     try {
-      await run(await findPython(), ["-m", "venv", aside]);
+      await run("python3", ["-m", "venv", aside]);
       await run(join(aside, "bin/python"), ["-m", "pip", "install", "--quiet", "-r", requirements]);
       if (!existsSync(folder)) renameSync(aside, folder);
     } finally {

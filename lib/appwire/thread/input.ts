@@ -1,5 +1,4 @@
 /** A user's message as a hub's input, and back. A hub takes only text and images, so text files travel in the text. */
-import { base64 } from "@scure/base";
 import { dataUrl } from "../../io/data-url.ts";
 import { capabilityFor } from "../../model/attachment.ts";
 import { type FilePart, type TextPart, textOf, type UserMessage } from "../../model/message.ts";
@@ -34,7 +33,7 @@ export async function toInput(
     if (need === "other-files") throw new ProblemError("attachment-unsupported", name);
     const blob = await load(url);
     if (need === "images") {
-      images.push({ type: "image", mediaType, name, data: base64.encode(new Uint8Array(await blob.arrayBuffer())) });
+      images.push({ type: "image", mediaType, name, data: new Uint8Array(await blob.arrayBuffer()).toBase64() });
     } else {
       const text = await blob.text();
       const attributes = `name=${JSON.stringify(name)} type="${mediaType.split(";")[0]}" length="${text.length}"`;

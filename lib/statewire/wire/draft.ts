@@ -9,15 +9,16 @@ export type DraftSource = { read(): unknown; write(op: Op): void };
 class Place {
   readonly children = new Map<string | number, Place>();
   readonly proxy: object;
+  readonly source: DraftSource;
+  parent: Place | undefined;
+  key: string | number;
   /** Its last value, once it has left the source. Changes to it are then no longer recorded. */
   #orphan: { value: unknown } | undefined;
 
-  constructor(
-    readonly source: DraftSource,
-    public parent: Place | undefined,
-    public key: string | number,
-    isArray: boolean,
-  ) {
+  constructor(source: DraftSource, parent: Place | undefined, key: string | number, isArray: boolean) {
+    this.source = source;
+    this.parent = parent;
+    this.key = key;
     this.proxy = new Proxy(isArray ? [] : {}, handlerFor(this));
     places.set(this.proxy, this);
   }

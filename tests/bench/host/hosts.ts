@@ -115,7 +115,7 @@ const column = (startHost, counterUrl) => () =>
   });
 
 async function startCounter(_host, defer) {
-  const child = spawn(process.execPath, ["--import", "tsx", "tests/bench/host/counter.ts"], { cwd: ROOT });
+  const child = spawn(process.execPath, ["tests/bench/host/counter.ts"], { cwd: ROOT });
   defer(() => end(child));
   return (await printed(child, /http\S+(?=\s)/))[0];
 }

@@ -34,12 +34,14 @@ export async function startRivet(entry, { env, ready }) {
     RIVET_RUN_SERVICES: "0",
     RIVET__TELEMETRY__ENABLED: "false",
     RIVETKIT_STORAGE_PATH: data,
-    TSX_TSCONFIG_PATH: "examples/tsconfig.json",
     ...env,
   };
   let child;
   const start = () => {
-    child = spawn(process.execPath, ["--import", "tsx", entry], { cwd: ROOT, env: settings });
+    child = spawn(process.execPath, ["--import", "./tests/support/from-source.ts", entry], {
+      cwd: ROOT,
+      env: settings,
+    });
     return printed(child, ready);
   };
   const dispose = async () => {

@@ -18,21 +18,23 @@ export async function startWorkerd(entry, { objects, bindings = {} }) {
     define: { "process.env.NODE_ENV": '"production"' },
     tsconfig: join(ROOT, "examples/tsconfig.json"),
   });
+  const config = {
+    name: EXAMPLE.name,
+    compatibilityDate: EXAMPLE.compatibility_date,
+    manifest: { mainModule: "worker.js", modules: { "worker.js": { type: "esm", contents: outputFiles[0].text } } },
+    env: {},
+    exports: {},
+  };
+  for (const [name, value] of Object.entries(bindings)) config.env[name] = { type: "text", value };
+  for (const [name, exportName] of Object.entries(objects)) {
+    config.env[name] = { type: "durable-object", worker: config.name, exportName };
+    config.exports[exportName] = { type: "durable-object", storage: "sqlite" };
+  }
   const [port, data] = [await freePort(), scratchFolder("workerd")];
   const start = async () => {
-    const started = new Miniflare({
-      host: "127.0.0.1",
-      port,
-      // Otherwise it downloads a sample `request.cf`.
-      cf: false,
-      modules: [{ type: "ESModule", path: join(ROOT, "worker.js"), contents: outputFiles[0].text }],
-      compatibilityDate: EXAMPLE.compatibility_date,
-      durableObjects: Object.fromEntries(
-        Object.entries(objects).map(([name, className]) => [name, { className, useSQLite: true }]),
-      ),
-      durableObjectsPersist: data,
-      bindings,
-    });
+    // Unless `cf` is off, it downloads a sample `request.cf`.
+    const options = { host: "127.0.0.1", port, cf: false, logRequests: false, resourcePersistencePath: data };
+    const started = new Miniflare({ ...options, workers: [{ config }] });
     await started.ready;
     return started;
   };

@@ -1,6 +1,7 @@
-import Database from "better-sqlite3";
+import { DatabaseSync } from "node:sqlite";
 import { openSqlStore } from "../../../lib/agent/sql/store.ts";
 import { ThreadHost } from "../../../lib/agent/thread-host.ts";
+import { driverOf } from "../../../lib/hosts/node/sqlite.ts";
 import { statewireDriver } from "../../../lib/worker/backends/statewire/driver.ts";
 import { scriptedAgent } from "./agent.ts";
 import { Server } from "./server.ts";
@@ -9,13 +10,7 @@ import { storedThread } from "./stored-threads.ts";
 const TABLES = ["list", "threads", "messages", "forks", "chunks", "watermarks"];
 
 /** One database serves every history, since making one and preparing its statements would cost more than a history. */
-const database = new Database(":memory:");
-const prepared = new Map();
-const prepare = (sql) => prepared.get(sql) ?? prepared.set(sql, database.prepare(sql)).get(sql);
-const all = (sql, ...params) => prepare(sql).all(params);
-const batch = database.transaction((statements) => {
-  for (const [sql, ...params] of statements) prepare(sql).run(params);
-});
+const { all, batch } = driverOf(new DatabaseSync(":memory:"));
 const empty = (tables) => batch(tables.map((table) => [`DELETE FROM sidewire_${table}`]));
 
 function threads() {

@@ -1,4 +1,4 @@
-/** The fake hub as a process that can be killed: `node --import tsx main.ts --port N --state FILE [--per-second N]`. */
+/** The fake hub as a process that can be killed: `node main.ts --port N --state FILE [--per-second N]`. */
 import { parseArgs } from "node:util";
 import { startFakeHub } from "./server.ts";
 

@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import Database from "better-sqlite3";
+import { DatabaseSync } from "node:sqlite";
 import { expect, it, onTestFinished } from "vitest";
 import { openSqliteStore } from "../../../lib/hosts/node/sqlite.ts";
 import { describeAgentStore } from "../../support/agent-store-contract.ts";
@@ -17,7 +17,8 @@ function scratchFile() {
 async function databaseAfter(sql: string) {
   const file = scratchFile();
   (await openSqliteStore(file)).close();
-  new Database(file).exec(sql).close();
+  using database = new DatabaseSync(file);
+  database.exec(sql);
   return file;
 }
 

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { textOf } from "../../../lib/model/message.ts";
 import { manualAgent, openThread, userMessage } from "../../support/agent-thread.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { isRecord, plain, syncArray, syncIndex, syncRecord } from "../../../lib/exports/ai-sdk.ts";
 import { produce } from "../../../lib/statewire/wire/draft.ts";

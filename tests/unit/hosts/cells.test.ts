@@ -1,24 +1,16 @@
-import Database from "better-sqlite3";
+import { DatabaseSync } from "node:sqlite";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { LIST_PROTOCOL, THREAD_PROTOCOL } from "../../../lib/agent/protocol.ts";
 import { openSqlStore } from "../../../lib/agent/sql/store.ts";
 import { openCell } from "../../../lib/hosts/edge/cell.ts";
 import { cellName } from "../../../lib/hosts/edge/home.ts";
+import { driverOf } from "../../../lib/hosts/node/sqlite.ts";
 import { offerHeaders } from "../../../lib/statewire/wire/negotiation.ts";
 import { describeAgentStore } from "../../support/agent-store-contract.ts";
 import { userMessage } from "../../support/agent-thread.ts";
 import { attach, gate } from "../statewire-host/peer.ts";
 
-function sqlite(maxValueChars) {
-  const database = new Database(":memory:");
-  return {
-    maxValueChars,
-    all: (sql, ...params) => database.prepare(sql).all(params),
-    batch: database.transaction((statements) => {
-      for (const [sql, ...params] of statements) database.prepare(sql).run(params);
-    }),
-  };
-}
+const sqlite = (maxValueChars) => ({ ...driverOf(new DatabaseSync(":memory:")), maxValueChars });
 
 describeAgentStore("SQLite with short rows", () => openSqlStore(sqlite(16)));
 

@@ -27,7 +27,8 @@ test("the manual's examples, examples/ and a user's programs compile against the
 });
 
 test("the index's example runs, and leaves nothing open", () => {
-  expect(run("--import", "tsx", "library.md.0.ts")).toMatchObject({ stdout: "{ count: 1 }\n", stderr: "", status: 0 });
+  const hook = join(ROOT, "tests/support/from-source.ts");
+  expect(run("--import", hook, "library.md.0.ts")).toMatchObject({ stdout: "{ count: 1 }\n", stderr: "", status: 0 });
 });
 
 test("the index lists every entry, and only names that the entry exports", () => {

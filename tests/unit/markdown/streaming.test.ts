@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { parseBlocks } from "../../../components/markdown/block.ts";
 import { MarkdownDocument } from "../../../components/markdown/document.ts";

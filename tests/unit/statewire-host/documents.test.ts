@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { HostDocument } from "../../../lib/statewire/host/document.ts";
 import { ANY, readFilter } from "../../../lib/statewire/host/filter.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { appendText, growthOf, insertText } from "../../../lib/statewire/wire/text.ts";
 

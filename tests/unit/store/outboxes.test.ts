@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { attachmentPart } from "../../../lib/model/attachment.ts";
 import { LIMITS } from "../../../lib/model/limits.ts";

@@ -27,9 +27,6 @@ export const StatewireHttp = remoteResource<HttpOptions>({
 export const StatewireWebsocket = remoteResource<WebsocketOptions>({
   ticks: true,
   transport(options) {
-    if (!options().webSocket && !globalThis.WebSocket) {
-      throw new Error("statewire: there is no global WebSocket; pass one, such as the ws package's, as `webSocket`");
-    }
     const dial = webSocketDial((url, protocols) => new (options().webSocket ?? WebSocket)(url, protocols));
     return { attach: (...attach) => webSocketTransport({ ...options(), dial }).attach(...attach) };
   },

@@ -158,7 +158,7 @@ export type WebsocketOptions = RemoteOptions & {
   headers?: HeadersOption;
   protocols?: string | string[];
   query?: Record<string, string> | (() => Record<string, string> | Promise<Record<string, string>>);
-  /** Needed where there is no global one, as on Node 20. */
+  /** Used in place of the global `WebSocket`. */
   webSocket?: new (
     url: string,
     protocols?: string | string[],
