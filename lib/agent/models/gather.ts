@@ -2,59 +2,53 @@
  * A quick model sends a token every few milliseconds, and each costs a trip through the SDK's streams and schemas.
  * Nobody reads at that grain, so a run of plain deltas becomes one. Any other event passes at once, behind them.
  */
-import { createParser } from "eventsource-parser";
 import type { Runtime } from "../../io/runtime.ts";
+import type { Plain, StreamFormat } from "./deltas.ts";
 
 /** Text after a quiet spell passes at once, and what follows it waits at most this long. */
 const GATHER_MS = 33;
-const MAX_EVENT_CHARS = 2 ** 26;
-const TEXT_KEYS = new Set(["content", "reasoning_content", "reasoning"]);
 
-type Plain = { readonly key: string; readonly text: string };
+type Held = Plain & { readonly event: unknown };
 
-/** What an event adds, if that is some text and nothing else. */
-function plainOf(data: string): Plain | undefined {
+function holdable(format: StreamFormat, data: string): Held | undefined {
   try {
-    const { choices, error } = JSON.parse(data);
-    const [{ delta, finish_reason }] = choices;
-    const [key = "", other] = Object.keys(delta).filter((key) => key !== "role" && delta[key]);
-    const isPlain = TEXT_KEYS.has(key) && typeof delta[key] === "string" && !(other || finish_reason || error);
-    return isPlain ? { key, text: delta[key] } : undefined;
+    const event = JSON.parse(data);
+    const plain = format.plainOf(event);
+    return plain && { ...plain, event };
   } catch {
     return undefined;
   }
 }
 
-function gathered(body: ReadableStream<Uint8Array>, runtime: Runtime): ReadableStream<Uint8Array> {
+function gathered(body: ReadableStream<Uint8Array>, format: StreamFormat, runtime: Runtime): ReadableStream {
   const [reader, decoder, encoder] = [body.getReader(), new TextDecoder(), new TextEncoder()];
   let output: ReadableStreamDefaultController<Uint8Array> | undefined;
-  let held: Plain | undefined;
+  let held: Held | undefined;
   let cancelWait: (() => void) | undefined;
 
-  const pass = (data: string) => output?.enqueue(encoder.encode(`data: ${data.replaceAll("\n", "\ndata: ")}\n\n`));
+  const pass = (data: string) => output?.enqueue(encoder.encode(format.frame(data)));
   const release = () => {
-    if (held) pass(JSON.stringify({ choices: [{ delta: { [held.key]: held.text } }] }));
+    if (held) pass(JSON.stringify(held.event));
     held = undefined;
   };
   const tick = () => {
     cancelWait = held && runtime.after(GATHER_MS, tick);
     release();
   };
-  const parser = createParser({
-    maxBufferSize: MAX_EVENT_CHARS,
-    onEvent({ data }) {
-      const plain = plainOf(data);
-      if (plain?.key !== held?.key) release();
-      if (plain) held = { key: plain.key, text: (held?.text ?? "") + plain.text };
-      else pass(data);
-    },
+  const feed = format.split((data) => {
+    const next = holdable(format, data);
+    if (next?.field !== held?.field || next?.block !== held?.block) release();
+    if (!next) pass(data);
+    else if (held) held.delta[held.field] += next.delta[next.field] as string;
+    else held = next;
   });
 
   async function pump(): Promise<void> {
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
-      parser.feed(decoder.decode(read.value, { stream: true }));
+      feed(decoder.decode(read.value, { stream: true }));
       if (!cancelWait) tick();
     }
+    feed("\n");
   }
 
   function end(): void {
@@ -77,10 +71,10 @@ function gathered(body: ReadableStream<Uint8Array>, runtime: Runtime): ReadableS
   });
 }
 
-/** For an OpenAI-compatible provider, whose requests all stream. */
-export function gathering(send: typeof fetch, runtime: Runtime): typeof fetch {
+/** For a provider whose requests all stream. */
+export function gathering(send: typeof fetch, format: StreamFormat, runtime: Runtime): typeof fetch {
   return async (url, init) => {
     const response = await send(url, init);
-    return response.ok && response.body ? new Response(gathered(response.body, runtime), response) : response;
+    return response.ok && response.body ? new Response(gathered(response.body, format, runtime), response) : response;
   };
 }

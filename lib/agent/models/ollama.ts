@@ -1,8 +1,12 @@
-import type { LanguageModelV4CallOptions } from "@ai-sdk/provider";
+import type { LanguageModelV4CallOptions, LanguageModelV4StreamPart } from "@ai-sdk/provider";
 import { z } from "zod";
+import type { Runtime } from "../../io/runtime.ts";
 import type { ModelChoice } from "../../model/connection.ts";
+import type { ProblemError } from "../../model/problem.ts";
+import { OLLAMA_STREAM, type StreamFormat } from "./deltas.ts";
 import { bearer, type Endpoint, lookUp } from "./endpoint.ts";
 import { problemOfStatus } from "./failure.ts";
+import { gathering } from "./gather.ts";
 import type { Model } from "./source.ts";
 
 /** What Ollama gives a request that names no size, on a machine with little memory. */
@@ -38,7 +42,12 @@ export function isOllama(endpoint: Endpoint): Promise<boolean> {
  * A model on Ollama's own API. `compatible` is the same model on one of its other APIs, which cannot size the
  * context and cut a long prompt in silence; that one gets only the prompts that are sure to fit.
  */
-export async function ollamaModel(endpoint: Endpoint, id: string, compatible?: Model): Promise<Model> {
+export async function ollamaModel(
+  endpoint: Endpoint,
+  id: string,
+  runtime: Runtime,
+  compatible?: Model,
+): Promise<Model> {
   const headers = bearer(endpoint.token);
   const body = JSON.stringify({ model: id });
   const shown = await lookUp(endpoint, `${endpoint.address}/api/show`, { method: "POST", headers, body }, Show);
@@ -49,7 +58,12 @@ export async function ollamaModel(endpoint: Endpoint, id: string, compatible?: M
   const defaultTokens = Math.min(limit, own);
   const can = (capability: string) => shown.capabilities?.includes(capability);
   const { createOllama } = await import("ollama-ai-provider-v2");
-  const native = createOllama({ baseURL: `${endpoint.address}/api`, headers, fetch: strictly(endpoint.fetch) })(id);
+  const native = async (options: LanguageModelV4CallOptions) => {
+    const { format, parts } = failureCarrier();
+    const fetch = gathering(strictly(endpoint.fetch), format, runtime);
+    const { stream } = await createOllama({ baseURL: `${endpoint.address}/api`, headers, fetch })(id).doStream(options);
+    return { stream: stream.pipeThrough(parts) };
+  };
 
   // Each change of size reloads the model, so it only ever doubles.
   let size = defaultTokens;
@@ -64,7 +78,7 @@ export async function ollamaModel(endpoint: Endpoint, id: string, compatible?: M
       // Digits and rare words take up to three times the estimate, and a prompt that does not fit is refused.
       while (size < Math.min(3 * promptTokens + REPLY_TOKENS, contextTokens)) size = Math.min(2 * size, contextTokens);
       const ollama = { think: can("thinking") ?? false, options: { num_ctx: size } };
-      return native.doStream({ ...options, providerOptions: { ollama } });
+      return native({ ...options, providerOptions: { ollama } });
     },
   };
 }
@@ -77,27 +91,31 @@ function surelyFits({ prompt, tools }: LanguageModelV4CallOptions, contextTokens
 
 /** Makes up for what the provider lacks. */
 function strictly(send: typeof fetch): typeof fetch {
-  return async (url, init) => {
+  return (url, init) => {
     const request = JSON.parse(String(init?.body));
     // It writes the content of a message with only images as an empty array, which Ollama refuses.
     for (const message of request.messages) if (Array.isArray(message.content)) message.content = "";
     // With these Ollama refuses a prompt that does not fit, and ends a reply that no longer does.
-    const response = await send(url, { ...init, body: JSON.stringify({ ...request, truncate: false, shift: false }) });
-    return response.ok && response.body ? new Response(response.body.pipeThrough(errorLines()), response) : response;
+    return send(url, { ...init, body: JSON.stringify({ ...request, truncate: false, shift: false }) });
   };
 }
 
-/** The provider skips the line in which Ollama says why a stream has failed. */
-function errorLines(): TransformStream<Uint8Array, Uint8Array> {
-  const decoder = new TextDecoder();
-  let failure: string | undefined;
-  return new TransformStream({
-    transform(bytes, controller) {
-      failure ??= /^\{"error":.*/m.exec(decoder.decode(bytes))?.[0];
-      controller.enqueue(bytes);
+/**
+ * The provider skips the line in which Ollama says why a stream has failed, so that goes around it and takes the
+ * place of the finish. To fail the stream instead would drop the text that is still on its way.
+ */
+function failureCarrier() {
+  let error: ProblemError | undefined;
+  const format: StreamFormat = {
+    ...OLLAMA_STREAM,
+    frame(line) {
+      if (!line.startsWith('{"error":')) return OLLAMA_STREAM.frame(line);
+      error ??= problemOfStatus(500, line, "model-error");
+      return "";
     },
-    flush() {
-      if (failure) throw problemOfStatus(500, failure, "model-error");
-    },
+  };
+  const parts = new TransformStream<LanguageModelV4StreamPart, LanguageModelV4StreamPart>({
+    transform: (part, output) => output.enqueue(error && part.type === "finish" ? { type: "error", error } : part),
   });
+  return { format, parts };
 }

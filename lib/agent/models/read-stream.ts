@@ -68,6 +68,7 @@ export async function readStream(
 
 /** The SDK raises this one itself, for a stream that ends early; any other holds the server's words. */
 function failureOf(error: unknown, conceal: (words: string) => string): ProblemError {
+  if (error instanceof ProblemError) return error;
   const cutShort = error instanceof Error && /^AI_(InvalidResponseData|JSONParse)Error$/.test(error.name);
   if (cutShort) return new ProblemError("interrupted");
   const words = wordsOf((error as { value?: unknown } | undefined)?.value) ?? wordsOf(error);

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type Runtime, systemRuntime } from "../../io/runtime.ts";
 import type { ModelChoice } from "../../model/connection.ts";
 import { ProblemError } from "../../model/problem.ts";
+import { ANTHROPIC_STREAM, OPENAI_STREAM } from "./deltas.ts";
 import { bearer, type Endpoint, lookUp } from "./endpoint.ts";
 import { gathering } from "./gather.ts";
 import { isOllama, listOllama, ollamaModel } from "./ollama.ts";
@@ -76,7 +77,7 @@ export function serverModels(server: ModelServer, runtime: Runtime = systemRunti
     const name = id ?? (await list())[0]?.id;
     if (name === undefined) throw new ProblemError("model-missing");
     const model = await (server.kind === "ollama"
-      ? ollamaModel(endpoint, name)
+      ? ollamaModel(endpoint, name, runtime)
       : compatibleModel(server.kind, endpoint, name, runtime));
     return { ...model, conceal: (words) => withoutKey(words, endpoint.token) };
   }
@@ -108,13 +109,14 @@ async function listCompatible(kind: ModelKind, endpoint: Endpoint) {
 }
 
 /** Each is loaded when first needed: together they are a third of what a waking worker would have to run. */
-async function providerOf(kind: ModelKind, { address: baseURL, token, fetch }: Endpoint, runtime: Runtime) {
+async function providerOf(kind: ModelKind, { address: baseURL, token, fetch: send }: Endpoint, runtime: Runtime) {
+  const fetch = gathering(send, kind === "anthropic" ? ANTHROPIC_STREAM : OPENAI_STREAM, runtime);
   if (kind === "anthropic") {
     const { createAnthropic } = await import("@ai-sdk/anthropic");
     return createAnthropic({ baseURL, apiKey: token, headers: ANTHROPIC_HEADERS, fetch });
   }
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  return createOpenAICompatible({ name: "server", baseURL, headers: bearer(token), fetch: gathering(fetch, runtime) });
+  return createOpenAICompatible({ name: "server", baseURL, headers: bearer(token), fetch });
 }
 
 async function compatibleModel(kind: ModelKind, endpoint: Endpoint, id: string, runtime: Runtime): Promise<Model> {
@@ -132,7 +134,7 @@ async function compatibleModel(kind: ModelKind, endpoint: Endpoint, id: string, 
   const traits = listed.find(({ choice }) => choice.id === id)?.traits;
   const model: Model = { ...traits, stream: (options) => language.doStream(options) };
   if (!ollama) return model;
-  return ollamaModel(root, id, model).catch((error: ProblemError) => {
+  return ollamaModel(root, id, runtime, model).catch((error: ProblemError) => {
     // Other servers have an `/api/version` too.
     if (error.problem.code === "wrong-server") return model;
     throw error;
