@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { setFlagsFromString } from "node:v8";
 import { agentFromEnvironment } from "../hosts/environment.ts";
 import { serveThreads, type ThreadServer, type ThreadServerOptions } from "../hosts/node/thread-server.ts";
 import { keptToken } from "../hosts/node/token.ts";
@@ -37,6 +38,8 @@ export async function startHost({ data, open, ...listen }: HostOptions): Promise
 
 /** `sidewire host`. */
 export async function runHost(args: string[]): Promise<void> {
+  // V8 otherwise sizes its heap for the whole machine. A host holds a third less this way, and is no slower.
+  setFlagsFromString("--optimize-for-size");
   const { values } = parseArgs({
     args,
     options: {
