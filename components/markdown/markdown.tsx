@@ -23,7 +23,12 @@ export const Markdown = memo(function Markdown({ text, streaming }: { text: stri
   const behind = paced.length < text.length;
   const { root, references } = document.read(paced, streaming || behind);
   return (
-    <div className="markdown" data-huge={text.length > HUGE_CHARS || undefined} aria-busy={behind || undefined}>
+    <div
+      className="markdown"
+      data-streaming={streaming || undefined}
+      data-huge={text.length > HUGE_CHARS || undefined}
+      aria-busy={behind || undefined}
+    >
       <ReferencesContext value={references}>{inGroups(root.pieces.map(sectionOf), "div")}</ReferencesContext>
     </div>
   );

@@ -1,7 +1,7 @@
 import "./thread.css";
 // A namespace such as `ThreadPrimitive` cannot be tree-shaken, so the large ones stay out of the first load.
 import { ArrowDown } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useLayoutEffect, useState } from "react";
 import { t } from "#i18n";
 import { showsHead } from "../../lib/react/thread/convert-window.ts";
 import { useWatch } from "../../lib/react/use-watch.ts";
@@ -59,10 +59,18 @@ function ToLatest({ scroller }: { scroller: Scroller }) {
   );
 }
 
+/** A scroll that waits for the frame's own layout costs a second frame, for its event. */
+function KeepUp({ scroller }: { scroller: Scroller }) {
+  useThread((view) => view.messages);
+  useLayoutEffect(scroller.keepUp);
+  return null;
+}
+
 export function Conversation() {
   const { link, draft } = useOpenThread();
   const [scroller] = useState(() => new Scroller(link));
   const running = useThread((view) => view.status === "running");
+  const following = useWatch(scroller.following);
   useEffect(() => draft.sent.subscribe(scroller.follow), [draft, scroller]);
   return (
     <div className="conversation">
@@ -72,6 +80,7 @@ export function Conversation() {
         role="log"
         aria-label={t("thread.log")}
         aria-busy={running}
+        data-flowing={(running && following) || undefined}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
       >
@@ -85,6 +94,7 @@ export function Conversation() {
         </div>
       </div>
       <ToLatest scroller={scroller} />
+      <KeepUp scroller={scroller} />
     </div>
   );
 }

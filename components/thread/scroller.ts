@@ -54,6 +54,10 @@ export class Scroller {
     if (this.#log) this.#toEnd(this.#log);
   };
 
+  readonly keepUp = (): void => {
+    if (this.#log && this.following.get() && !document.hidden) this.#toEnd(this.#log);
+  };
+
   /** Anchors the window, or each new message would push an old one out from under the reader. */
   #leave(): void {
     if (!this.following.get()) return;
