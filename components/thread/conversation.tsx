@@ -80,7 +80,7 @@ export function Conversation() {
         role="log"
         aria-label={t("thread.log")}
         aria-busy={running}
-        data-flowing={(running && following) || undefined}
+        data-following={following || undefined}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
       >

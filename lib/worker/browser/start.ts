@@ -4,6 +4,7 @@ import { systemRuntime } from "../../io/runtime.ts";
 import { startPairing } from "../backends/hub/pairing.ts";
 import { bootWorker } from "../worker.ts";
 import { drivers } from "./drivers.ts";
+import { startWithPages } from "./early-start.ts";
 import { runItem } from "./menu.ts";
 import { openPanel } from "./panel.ts";
 import { platform } from "./platform.ts";
@@ -35,6 +36,7 @@ export function start(): void {
   for (const event of [browser.permissions.onAdded, browser.permissions.onRemoved]) event.addListener(wake);
   addEventListener("online", wake);
   recorder.listen();
+  startWithPages();
 
   browser.contextMenus.onClicked.addListener((info, tab) => runItem(booting, info, tab));
   browser.commands.onCommand.addListener((command, tab) =>
