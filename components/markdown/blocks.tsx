@@ -1,10 +1,11 @@
+/** Each component takes memory for as long as it is shown, so there is one only where it spares work. */
 // biome-ignore-all lint/suspicious/noArrayIndexKey: a reply only grows at its end.
 import { type CSSProperties, createElement, memo, type ReactNode } from "react";
 import { t } from "#i18n";
 import type { Block, Piece } from "./block.ts";
 import { CodeBlock } from "./code-block.tsx";
 import { Formula } from "./formula.tsx";
-import { Inline } from "./inline.tsx";
+import { inline } from "./inline.tsx";
 
 const TASK = /^\[([ xX])\] +/;
 const RIGHT_TO_LEFT = /^\P{L}*(?=\p{L})[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/u;
@@ -23,11 +24,18 @@ export const Blocks = memo(function Blocks({ piece }: { piece: Piece }) {
   return piece.map((block, index) => <BlockView key={index} block={block} />);
 });
 
-const childrenOf = ({ pieces }: Block) => pieces.map((piece, index) => <Blocks key={index} piece={piece} />);
+/** The children of an item or a quote. Most have one short paragraph. */
+function childrenOf({ pieces }: Block): ReactNode {
+  const [[only, other] = [], more] = pieces;
+  if (only?.type === "paragraph" && !other && !more) return paragraph(only);
+  return pieces.map((piece, index) => <Blocks key={index} piece={piece} />);
+}
 
-function Paragraph({ block, task }: { block: Block; task?: RegExpExecArray }) {
-  const [first = "", ...rest] = block.pieces.map(([text]) => text?.text ?? "");
-  if (!first && !rest.length) return null;
+const Inline = memo(({ text }: { text: string }) => inline(text));
+
+function paragraph({ pieces }: Block, task?: RegExpExecArray): ReactNode {
+  const [first = "", ...rest] = pieces.map(([text]) => text?.text ?? "");
+  if (!task && !rest.length) return first && <p dir="auto">{inline(first)}</p>;
   return (
     <p dir="auto">
       {task && <input type="checkbox" checked={task[1] !== " "} disabled aria-label={t("markdown.task")} />}
@@ -42,20 +50,20 @@ function Paragraph({ block, task }: { block: Block; task?: RegExpExecArray }) {
   );
 }
 
-function Item({ block }: { block: Block }) {
+function item(block: Block): ReactNode {
   const first = firstChild(block);
   const task = first?.type === "paragraph" && TASK.exec(firstText(first));
   if (!task) return <li dir={directionOf(block)}>{childrenOf(block)}</li>;
   return (
     <li dir={directionOf(block)} className="md-task">
-      <Paragraph block={first} task={task} />
+      {paragraph(first, task)}
       {childrenOf({ ...block, pieces: block.pieces.map((piece, index) => (index ? piece : piece.slice(1))) })}
     </li>
   );
 }
 
 /** A long list is several, so that the browser lays out only the last one again. */
-function List({ block }: { block: Block }) {
+function list(block: Block): ReactNode {
   let next = Number(block.info);
   return block.pieces.map((piece, key) => {
     const start = next;
@@ -70,11 +78,11 @@ function List({ block }: { block: Block }) {
 
 function cellsOf(row: Block | undefined, tag: "th" | "td"): ReactNode {
   return row?.pieces[0]?.map((cell, key) =>
-    createElement(tag, { key, dir: "auto", "data-align": cell.info || undefined }, <Inline text={firstText(cell)} />),
+    createElement(tag, { key, dir: "auto", "data-align": cell.info || undefined }, inline(firstText(cell))),
   );
 }
 
-function Table({ block }: { block: Block }) {
+function table(block: Block): ReactNode {
   const [[head, ...rows] = [], ...rest] = block.pieces;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
@@ -108,17 +116,17 @@ const BlockView = memo(
   function BlockView({ block }: { block: Block }): ReactNode {
     switch (block.type) {
       case "paragraph":
-        return <Paragraph block={block} />;
+        return paragraph(block);
       case "heading":
-        return firstText(block) && createElement(block.info, { dir: "auto" }, <Inline text={firstText(block)} />);
+        return firstText(block) && createElement(block.info, { dir: "auto" }, inline(firstText(block)));
       case "quote":
         return <blockquote dir={directionOf(block)}>{childrenOf(block)}</blockquote>;
       case "list":
-        return <List block={block} />;
+        return list(block);
       case "item":
-        return <Item block={block} />;
+        return item(block);
       case "table":
-        return <Table block={block} />;
+        return table(block);
       case "row":
         return <tr>{cellsOf(block, "td")}</tr>;
       case "fence":

@@ -1,5 +1,5 @@
 import type { Token } from "markdown-it";
-import { createContext, createElement, memo, type ReactNode, use } from "react";
+import { createContext, createElement, type ReactNode, use } from "react";
 import { Formula } from "./formula.tsx";
 import { Image } from "./image.tsx";
 import { inlineTokens, type References } from "./syntax.ts";
@@ -52,7 +52,8 @@ function elementsOf(tokens: readonly Token[]): ReactNode[] {
   for (const token of tokens) {
     depth += token.nesting;
     if (token.nesting === 0) {
-      nodes.push(leaf(token, nodes.length));
+      const node = leaf(token, nodes.length);
+      if (node) nodes.push(node);
     } else if (token.nesting > 0 && depth <= MAX_INLINE_DEPTH) {
       open.push({ token, siblings: nodes });
       nodes = [];
@@ -60,15 +61,15 @@ function elementsOf(tokens: readonly Token[]): ReactNode[] {
       const { token: opener = token, siblings = [] } = open.pop() ?? {};
       const key = siblings.length;
       const tag = opener.tag === "s" ? "del" : opener.tag;
-      siblings.push(tag === "a" ? link(opener, nodes, key) : createElement(tag, { key }, nodes));
+      siblings.push(tag === "a" ? link(opener, nodes, key) : createElement(tag, { key }, ...nodes));
       nodes = siblings;
     }
   }
   return nodes;
 }
 
-/** Parsed here and not with its block, so that a text that has not changed is not parsed again. */
-export const Inline = memo(function Inline({ text }: { text: string }) {
+/** Parsed as its block renders, so that a text that has not changed is not parsed again. */
+export function inline(text: string): ReactNode {
   if (text.length > MAX_INLINE_CHARS || !ANY_MARKUP.test(text)) return text;
   return elementsOf(inlineTokens(text, text.includes("]") ? use(ReferencesContext) : undefined));
-});
+}
