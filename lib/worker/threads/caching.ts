@@ -1,7 +1,7 @@
 import { listen } from "../../io/signals.ts";
 import type { WindowLink } from "../../model/backend.ts";
 import type { MessageWindow, WindowRequest } from "../../model/thread.ts";
-import type { Environment } from "../environment.ts";
+import { hasSendable } from "./entries.ts";
 import type { Thread } from "./thread.ts";
 
 const WRITE_DELAY_MS = 250;
@@ -15,17 +15,26 @@ export function shapeOf({ messages }: MessageWindow): string {
   return [messages[0]?.id, last?.id, last?.status, last?.parts.length, state, empty].join();
 }
 
-/** Runs `write` a little after it was asked for, once however often, and before `signal` ends at the latest. */
-function deferred(env: Environment, signal: AbortSignal, write: () => Promise<void>): () => void {
+/**
+ * Runs `write` a little after it was asked for, once however often, and before `signal` ends at the latest. When the
+ * thread's work ends it runs at once, since that is when a user quits the browser.
+ */
+function deferred(thread: Thread, signal: AbortSignal, write: () => Promise<void>): () => void {
+  const { env } = thread.home;
+  let wasRunning = false;
   let cancel: (() => void) | undefined;
   const run = () => {
     cancel?.();
     cancel = undefined;
     if (!env.signal.aborted) write().catch(env.report);
   };
-  signal.addEventListener("abort", () => cancel && run());
+  const runIfAsked = () => cancel && run();
+  signal.addEventListener("abort", runIfAsked);
   return () => {
     cancel ??= env.runtime.after(WRITE_DELAY_MS, run);
+    const isRunning = thread.state.status === "running";
+    if (wasRunning && !isRunning && !hasSendable(thread.outbox.entries)) queueMicrotask(runIfAsked);
+    wasRunning = isRunning;
   };
 }
 
@@ -33,7 +42,7 @@ function deferred(env: Environment, signal: AbortSignal, write: () => Promise<vo
 export function cacheWindow(thread: Thread, request: WindowRequest, window: WindowLink, signal: AbortSignal): void {
   const { env } = thread.home;
   let written: MessageWindow | undefined;
-  const write = deferred(env, signal, async () => {
+  const write = deferred(thread, signal, async () => {
     const content = window.content.get();
     if (!content || content === written || !thread.attachable) return;
     if (written && !signal.aborted && thread.state.status === "running" && shapeOf(written) === shapeOf(content))
@@ -49,7 +58,7 @@ export function cacheWindow(thread: Thread, request: WindowRequest, window: Wind
 export function cacheState(thread: Thread, signal: AbortSignal): void {
   const { env } = thread.home;
   let instanceId = thread.confirmed.get()?.instanceId;
-  const write = deferred(env, signal, async () => {
+  const write = deferred(thread, signal, async () => {
     if (thread.attachable) await env.store.threads.putState(thread.key, thread.state);
   });
   listen([thread.confirmed], signal, () => {

@@ -2,8 +2,11 @@ import { expect, test } from "vitest";
 import { createHubDriver } from "../../../lib/appwire/driver/driver.ts";
 import { LIMITS } from "../../../lib/model/limits.ts";
 import { textOf } from "../../../lib/model/message.ts";
+import { FIRST_WINDOW } from "../../../lib/model/thread.ts";
 import { Cell } from "../../../lib/model/watchable.ts";
+import { openStore } from "../../../lib/store/store.ts";
 import { FakeHub } from "../../support/fake-hub/hub.ts";
+import { FakeLocks } from "../../support/fake-locks.ts";
 import { message, range } from "../../support/store.ts";
 import { browser, HOST, MODEL, until } from "../../support/worker.ts";
 
@@ -227,6 +230,21 @@ test("with no model connection an import can be read, and says why it takes no m
   expect(panel.texts).toEqual(history(4).map(textOf));
   expect(panel.state).toMatchObject({ loading: false, title: "Old" });
   await expect(panel.send("one")).rejects.toThrow("import-read-only");
+});
+
+test("a reply is in the cache as soon as its run has ended, with no time passing", async () => {
+  const rig = await browser();
+  const { key, panel } = await rig.connected();
+  await rig.ticking(panel.send("one"));
+  await rig.eventually(() => panel.state.status === "running");
+  rig.agent.turns[0].write("text", "half");
+  await rig.runtime.advance(1000);
+  await rig.reply(1, " and the rest");
+  const signal = new AbortController().signal;
+  const store = await openStore({ indexedDB: rig.indexedDB, locks: new FakeLocks(), runtime: rig.runtime, signal });
+  const cached = async () => (await store.cache.read(key, FIRST_WINDOW)).messages.map(textOf);
+  await expect.poll(cached).toEqual(["one", "half and the rest"]);
+  await expect.poll(() => store.threads.state(key)).toMatchObject({ status: "ready" });
 });
 
 test("offline, a thread that is only partly cached is not exported short", async () => {
