@@ -1,4 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { ORIGIN } from "../support/chromium.ts";
 import { expect, test } from "../support/extension.ts";
 
 test("a reply streams, and is there after a restart with the host gone", async ({ sidewire, host, model }) => {
@@ -17,6 +18,22 @@ test("a reply streams, and is there after a restart with the host gone", async (
   const reopened = await sidewire.openPanel();
   await expect(reopened.questions).toContainText(["Hello"]);
   await expect(reopened.replies).toContainText(["First half, second half"]);
+});
+
+test("a stopped worker starts with the navigation to a page, before any of its script", async ({ sidewire, model }) => {
+  await sidewire.addModel(model);
+  await sidewire.closeViews();
+  const session = await sidewire.context.newCDPSession(await sidewire.context.newPage());
+  let status;
+  session.on("ServiceWorker.workerVersionUpdated", ({ versions }) => {
+    status = versions.find(({ scriptURL }) => scriptURL.startsWith(ORIGIN))?.runningStatus ?? status;
+  });
+  await session.send("ServiceWorker.enable");
+  await session.send("Emulation.setScriptExecutionDisabled", { value: true });
+  await session.send("ServiceWorker.stopAllWorkers");
+  await expect.poll(() => status).toBe("stopped");
+  await session.send("Page.navigate", { url: `${ORIGIN}/sidepanel.html` });
+  await expect.poll(() => status).toBe("running");
 });
 
 for (const kind of ["host", "model"]) {

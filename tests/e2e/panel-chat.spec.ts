@@ -167,6 +167,31 @@ test("wheeling up stops the follow, and nothing moves as the reply grows", async
   await expect(line(120)).toBeInViewport();
 });
 
+test("a reply is followed as the window slides, and a reader who leaves it finds all in place", async ({
+  sidewire,
+  model,
+}) => {
+  await sidewire.addModel(model);
+  const panel = await sidewire.panelInTab();
+  // Each exchange that leaves the window is taller than the one that comes.
+  for (let count = 12; count > 0; count--) await converse(panel, `note ${"words ".repeat(count * 100)}${count}`);
+  const turn = await startReply(panel, model, "go");
+  for (let part = 1; part <= 6; part++) {
+    turn.text(`${"Some words to fill a line.\n\n".repeat(80)}Part ${part}.\n\n`);
+    await expect(panel.replies.getByText(`Part ${part}.`)).toBeInViewport();
+  }
+  await expect(panel.button("Jump to latest")).toBeHidden();
+
+  const last = panel.replies.getByText("Part 6.");
+  const { y } = await last.boundingBox();
+  await logOf(panel).hover();
+  await panel.page.mouse.wheel(0, -100);
+  await expect.poll(async () => (await last.boundingBox()).y).toBeCloseTo(y + 100, -0.5);
+  turn.finish();
+  await expect(panel.status).toContainText("Ready");
+  expect((await last.boundingBox()).y).toBeCloseTo(y + 100, -0.5);
+});
+
 test("history loads on scroll without a jump, and search opens at its hit", async ({ sidewire, model }) => {
   await sidewire.addModel(model);
   const panel = await sidewire.panelInTab();
