@@ -7,6 +7,8 @@ export async function startProxy(target) {
   const sockets = new Set();
   const proxy = {
     mute: false,
+    /** Hears of each piece that a client sends. */
+    onRequest(_bytes) {},
     cut() {
       for (const socket of sockets) socket.destroy();
     },
@@ -17,13 +19,13 @@ export async function startProxy(target) {
   };
   const server = createServer((client) => {
     const upstream = connect(target, "127.0.0.1");
-    client.pipe(upstream);
+    client.on("data", (data) => proxy.onRequest(data)).pipe(upstream);
     upstream.on("data", (data) => proxy.mute || client.write(data));
     for (const [socket, other] of [
       [client, upstream],
       [upstream, client],
     ]) {
-      sockets.add(socket);
+      sockets.add(socket.setNoDelay());
       socket.on("error", () => {}).on("close", () => sockets.delete(socket) && other.destroy());
     }
   });

@@ -10,7 +10,7 @@ const TYPED = "and then what happens if it fails ";
 export async function ask({ next }, { composer }) {
   await composer.fill("Go on.");
   await sleep(100);
-  const arrival = next().then((reply) => ({ ...reply, arrivedAt: now() }));
+  const arrival = next().then((reply) => ({ arrivedAt: now(), ...reply }));
   await composer.page().keyboard.press("Enter");
   return arrival;
 }
@@ -43,6 +43,8 @@ export async function stream(browser, page, reply, text, perSecond) {
   done.abort();
   const after = await usage();
   await typing;
+  if (await page.getByRole("button", { name: "Jump to latest" }).isVisible())
+    throw new Error("The log did not follow the reply, and so had less to paint.");
 
   const { updates, keys, longestTask } = await page.evaluate(() => ({ ...probe, opened: undefined }));
   await session.send("HeapProfiler.collectGarbage");

@@ -13,9 +13,14 @@ import { jsonOf } from "../../../lib/worker/transfer/json.ts";
 import { startFakeHub } from "../../support/fake-hub/server.ts";
 import { startModelServer } from "../../support/model-server.ts";
 import { ROOT, scratchFolder } from "../../support/process.ts";
+import { startProxy } from "../../support/proxy.ts";
+import { now } from "../clock.ts";
 import { startBuiltHost } from "../host/built.ts";
 import { ProbedBrowser } from "./browser.ts";
 import { historyCost, poster } from "./history.ts";
+
+/** A frame that is no longer than this holds no message. */
+const PING_BYTES = 128;
 
 async function startBrowser(defer, options) {
   const browser = new ProbedBrowser(options);
@@ -73,9 +78,19 @@ export async function nodeHost(thread, defer) {
   const host = await startBuiltHost({ model, data });
   defer(host.dispose);
   const browser = await startBrowser(defer);
-  await browser.addHost(host);
+  const proxy = await startProxy(host.port);
+  defer(proxy.stop);
+  let arrivedAt;
+  proxy.onRequest = (bytes) => {
+    if (bytes.length > PING_BYTES) arrivedAt ??= now();
+  };
+  await browser.addHost({ ...host, url: host.url.replace(host.port, proxy.port) });
   await openListed(browser, thread);
-  return { browser, next, historyCost: () => historyCost(model, poster) };
+  const nextAtHost = async () => {
+    arrivedAt = undefined;
+    return { ...(await next()), arrivedAt };
+  };
+  return { browser, next: nextAtHost };
 }
 
 export async function hub(thread, defer) {
