@@ -67,7 +67,7 @@ const isWholeTarget = (mark: string) => mark !== "]" && mark.split("(").length =
 
 /** A run may close part of one opener, or several. */
 function closeRun(open: string[], run: string): void {
-  for (let left = run.length; left > 0 && open.at(-1)?.[0] === run[0]; ) {
+  for (let left = run.length; left > 0 && open.at(-1)?.[0] === run[0];) {
     const opener = open.pop() ?? "";
     if (opener.length > left) open.push(opener.slice(left));
     left -= opener.length;

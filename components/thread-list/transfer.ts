@@ -23,7 +23,7 @@ export async function exportThread(key: ThreadKey, title: string | undefined, fo
 export async function importThreads(file: File): Promise<readonly ThreadKey[]> {
   if (file.size > LIMITS.importBytes) throw new ProblemError("bad-import", t("threads.importTooLarge"));
   const json = await file.text();
-  for (let start = 0; ; ) {
+  for (let start = 0; ;) {
     const { text, next } = pieceAt(json, start);
     const keys = await app.call("thread/import", { text, last: next === undefined });
     if (next === undefined) return keys;

@@ -101,7 +101,7 @@ async function writeRow(tx: Writing, place: Place, seen: Seen, old: CachedRow | 
 /** Drops the messages that once followed `parentId`, up to one that the host still has. Returns their bytes. */
 async function dropChain(tx: Writing, place: Place, parentId: string, firstId: string, present: ReadonlySet<string>) {
   let bytes = 0;
-  for (let [previous, id]: [string, string | null | undefined] = [parentId, firstId]; id && !present.has(id); ) {
+  for (let [previous, id]: [string, string | null | undefined] = [parentId, firstId]; id && !present.has(id);) {
     const row = await getRow(tx, place, id);
     if (row?.previous !== previous) break;
     await tx.objectStore("cachedMessages").delete([place.thread, place.ns, id]);

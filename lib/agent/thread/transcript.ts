@@ -68,7 +68,7 @@ export class Transcript {
 
   /** Newest first. */
   async *above(seq: number): AsyncGenerator<Message> {
-    for (let from = this.tree.parentOf(seq); from !== ROOT; ) {
+    for (let from = this.tree.parentOf(seq); from !== ROOT;) {
       const page = this.tree.upTo(from, HISTORY_PAGE);
       yield* (await this.#read(page)).reverse();
       from = this.tree.parentOf(page[0] as number);

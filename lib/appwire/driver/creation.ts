@@ -31,7 +31,7 @@ export async function createSession(
     });
 
   let created: string | undefined;
-  for (let failures = 0; !signal.aborted; ) {
+  for (let failures = 0; !signal.aborted;) {
     const creation = creationIn(outbox);
     // The link before this one may have had the write that settles it under way.
     if (!creation && created) return created;

@@ -24,7 +24,7 @@ async function listAll<Name extends keyof Rows>(rpc: Rpc, ref: string, name: Nam
 async function jobOutput(rpc: Rpc, job: object, bytes: number): Promise<JobOutput> {
   const pages: JobOutputPage[] = [];
   try {
-    for (let left = bytes; left > 0; ) {
+    for (let left = bytes; left > 0;) {
       const params = { ...job, maxBytes: Math.min(left, MAX_OUTPUT_PAGE_BYTES), beforeBytes: pages[0]?.offsetBytes };
       const page = parseJobOutputPage((await rpc.request<{ data: unknown }>("evener/jobs/output", params)).data);
       pages.unshift(page);

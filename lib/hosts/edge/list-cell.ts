@@ -56,7 +56,7 @@ export class ListCell {
 
   async #recheck(): Promise<void> {
     try {
-      for (let silent = 0; silent < SILENT_ROUNDS; ) {
+      for (let silent = 0; silent < SILENT_ROUNDS;) {
         const running = (await this.#store.list()).filter(({ activity }) => activity === "running");
         if (running.length === 0) return;
         const answers = await Promise.allSettled(running.map(({ id }) => notify(this.#home, id, "recheck")));

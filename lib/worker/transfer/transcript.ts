@@ -15,7 +15,7 @@ import type { Thread } from "../threads/thread.ts";
 /** Absent if it comes to a gap. */
 async function walkBack(read: (request: WindowRequest) => Promise<MessageWindow | undefined>) {
   const pages: (readonly Message[])[] = [];
-  for (let at: string | undefined; ; ) {
+  for (let at: string | undefined; ;) {
     const window = await read({ ns: MAIN_NS, at, before: MAX_WINDOW_SIDE });
     const page = window?.messages.filter(({ id }) => id !== at).map(({ siblings: _, ...message }) => message);
     if (!window || !page || (page.length === 0 && window.more.before)) return undefined;

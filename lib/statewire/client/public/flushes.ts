@@ -23,7 +23,7 @@ export class Flushes {
   offer(draft: Draft, protocol: string, rules: StampRules, verbs: OutboxVerbs, onFlush: OnFlush): void {
     const offered = new Set<string>();
     // What the application does to one entry may free others, which it is then offered too.
-    for (let due = dueIn(draft, protocol, rules); due.some(({ id }) => !offered.has(id)); ) {
+    for (let due = dueIn(draft, protocol, rules); due.some(({ id }) => !offered.has(id));) {
       const fresh = due.filter(({ id }) => !offered.has(id));
       for (const { id } of fresh) offered.add(id);
       for (const reason of new Set(fresh.map((entry) => this.#reasonFor(entry)))) {
