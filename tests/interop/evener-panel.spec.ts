@@ -1,7 +1,7 @@
 /** The panel against a running hub on this computer, with a scripted model: docs/evener.md says how. */
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { call, reply, startEvenerModel } from "../support/evener-model.ts";
+import { call, editOf, optionOf, reply, startEvenerModel } from "../support/evener-model.ts";
 import { expect, openHubPanel, test } from "../support/hub-extension.ts";
 import { scratchFolder } from "../support/process.ts";
 
@@ -21,10 +21,10 @@ test("a real agent edits a file, asks, and is stopped from the panel", async ({ 
     await expect(panel.outbox).toHaveAttribute("data-state", "held");
     await panel.page.getByLabel("Folder").fill(folder);
     await panel.button("Release").click();
-    const change = { file_path: "notes.md", old_string: "beta", new_string: "gamma" };
+    const change = editOf("notes.md", { old_string: "beta", new_string: "gamma" });
     call((await edit).reasoning("One word is wrong."), "edit_file", { ...change, purpose: "Correct the word" });
     call(await check, "shell", { command: "echo 'no tests'; exit 3", purpose: "Run the tests" });
-    const options = ["Postgres", "SQLite"].map((label) => ({ label, detail: `Keep them in ${label}` }));
+    const options = ["Postgres", "SQLite"].map((label) => optionOf(label, `Keep them in ${label}`));
     call(await ask, "ask_user", { questions: [{ header: "Database", question: "Where do notes go?", options }] });
     await panel.page.getByRole("radio", { name: /^SQLite/ }).check();
     await expect(panel.replies).toContainText(["Correct the word"]);

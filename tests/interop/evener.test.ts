@@ -6,7 +6,7 @@ import WebSocket from "ws";
 import { createHubDriver } from "../../lib/appwire/driver/driver.ts";
 import { AppwireClient, webSocketDial } from "../../lib/exports/appwire.ts";
 import { systemRuntime } from "../../lib/io/runtime.ts";
-import { call, reply, startEvenerModel } from "../support/evener-model.ts";
+import { call, editOf, optionOf, reply, startEvenerModel } from "../support/evener-model.ts";
 import { HubThread } from "../support/hub-thread.ts";
 import { scratchFolder } from "../support/process.ts";
 
@@ -185,7 +185,7 @@ describe.skipIf(!url || !token)("a real hub", () => {
         .toEqual([{ type: "reasoning", text: "Let me see", state: "streaming" }]);
       const second = model.next();
       call(turn, "shell", { command: "echo out; exit 3", purpose: "Check" });
-      call(await second, "edit_file", { file_path: "notes.md", old_string: "beta", new_string: "gamma" });
+      call(await second, "edit_file", editOf("notes.md", { old_string: "beta", new_string: "gamma" }));
       const expected = [
         { isError: true, output: expect.stringContaining("out"), state: "done" },
         { metadata: { diff: expect.stringContaining("-beta\n+gamma") } },
@@ -222,15 +222,13 @@ describe.skipIf(!url || !token)("a real hub", () => {
     test("asks a question, and gets the answer", async () => {
       const thread = await newThread();
       const { threads } = thread.backend.list(thread.signal);
-      const options = [
-        { label: "Postgres", detail: "Big" },
-        { label: "SQLite", detail: "Small" },
-      ];
+      const options = [optionOf("Postgres", "Big"), optionOf("SQLite", "Small")];
       call(await begin(thread), "ask_user", { questions: [{ header: "Database", question: "Which?", options }] });
       await reaches(thread, "input-required");
       await expect.poll(() => threads.get().rows.find(({ id }) => id === thread.id).activity).toBe("waiting");
       await thread.restart();
       await reaches(thread, "input-required");
+      expect(thread.run.inputRequests[0].questions[0].options).toMatchObject([{ detail: "Big" }, { detail: "Small" }]);
       const next = model.next();
       await thread.answer({ answers: [{ kind: "options", labels: ["SQLite"] }] });
       expect((await next).prompt).toContain('[answers]\n1. [Database] → "SQLite"');
@@ -262,12 +260,10 @@ describe.skipIf(!url || !token)("a real hub", () => {
     test("has tasks, a job's output and a delegate's transcript", async () => {
       const thread = await newThread();
       const [turn, second, third] = [await begin(thread), model.next(), model.next()];
-      call(turn, "task_list", {
-        action: "append",
-        tasks: [{ type: "verify", description: "Test it", prompt: "Test" }],
-      });
+      const tasks = [{ type: "verify", description: "Test it", prompt: "Test" }];
+      call(turn, "task_list", { action: "append", tasks, add: tasks });
       call(await second, "shell", { command: "echo from the job", mode: "background" });
-      call(await third, "delegate", { task: "Count the files" });
+      call(await third, "delegate", { task: "Count the files", prompt: "Count the files" });
       await expect
         .poll(() => thread.state.work)
         .toMatchObject({

@@ -10,6 +10,14 @@ type QuestionsRequest = Extract<InputRequest, { type: "questions" }>;
 
 const optionalText = z.string().nullish().catch(undefined);
 
+/** An older agent calls the description `detail`. */
+const Option = z.object({
+  label: z.string(),
+  description: optionalText,
+  detail: optionalText,
+  recommended: z.boolean().nullish(),
+});
+
 const Asked = z.object({
   questions: z.array(
     z.object({
@@ -18,7 +26,7 @@ const Asked = z.object({
       why: optionalText,
       if_unanswered: optionalText,
       multi_select: z.boolean().nullish(),
-      options: z.array(z.object({ label: z.string(), detail: optionalText, recommended: z.boolean().nullish() })),
+      options: z.array(Option),
     }),
   ),
 });
@@ -31,9 +39,9 @@ function questionsOf({ raw, argumentsJson }: Item): Question[] {
     why: why || undefined,
     fallback: if_unanswered || undefined,
     multiple: multi_select === true,
-    options: options.map(({ label, detail, recommended }) => ({
+    options: options.map(({ label, description, detail, recommended }) => ({
       label,
-      detail: detail || undefined,
+      detail: description || detail || undefined,
       recommended: recommended || undefined,
     })),
   }));

@@ -17,7 +17,7 @@ export function parseFields(json: string | undefined): Fields {
   }
 }
 
-function unifiedDiff(path: string, before: string, after: string): string {
+function hunk(before: string, after: string): string {
   const changes = diffLines(before, after, { maxEditLength: MAX_DIFF_EDITS, ignoreNewlineAtEof: true }) ?? [
     { value: before, added: false, removed: true },
     { value: after, added: true, removed: false },
@@ -35,14 +35,18 @@ function unifiedDiff(path: string, before: string, after: string): string {
     const count = lines.filter((line) => !line.startsWith(other)).length;
     return `${Math.min(count, 1)},${count}`;
   };
-  return [`--- ${path}`, `+++ ${path}`, `@@ -${range("+")} +${range("-")} @@`, ...lines].join("\n");
+  return [`@@ -${range("+")} +${range("-")} @@`, ...lines].join("\n");
 }
 
 function diffOf(toolName: string, input: Fields): string | undefined {
-  const text = (name: string) => (typeof input[name] === "string" ? input[name] : "");
-  if (toolName === "edit_file") return unifiedDiff(text("file_path"), text("old_string"), text("new_string"));
-  if (toolName === "write_file") return unifiedDiff(text("file_path"), "", text("content"));
-  return toolName === "apply_patch" ? text("patch") : undefined;
+  const text = (name: string, fields = input) => (typeof fields[name] === "string" ? fields[name] : "");
+  const ofFile = (hunks: string[]) => [`--- ${text("file_path")}`, `+++ ${text("file_path")}`, ...hunks].join("\n");
+  if (toolName === "write_file") return ofFile([hunk("", text("content"))]);
+  if (toolName === "apply_patch") return text("patch");
+  if (toolName !== "edit_file") return undefined;
+  // An older agent makes one edit in a call.
+  const edits: Fields[] = Array.isArray(input.edits) ? input.edits.map(Object) : [input];
+  return ofFile(edits.map((edit) => hunk(text("old_string", edit), text("new_string", edit))));
 }
 
 export function toolPart(item: Item): ToolPart {

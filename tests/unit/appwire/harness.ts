@@ -56,7 +56,7 @@ export const QUESTIONS = [
     header: "Database",
     question: "Which one?",
     options: [
-      { label: "Postgres", detail: "Big" },
+      { label: "Postgres", description: "Big" },
       { label: "SQLite", detail: "Small" },
     ],
   },

@@ -117,6 +117,15 @@ test("tools have their purpose, live output, diff and failure", async () => {
   expect(tools()[1]).toMatchObject({ state: "done", output: "no rule", isError: true });
 });
 
+test("each edit of a call is a hunk of its diff", async () => {
+  const { thread, begin, settle } = await openThread();
+  const edits = [{ old_string: "one", new_string: "1" }, null, { old_string: "two", new_string: "" }];
+  (await begin()).tool("edit_file", { file_path: "a.md", edits }).end({ output: "edited" });
+  await settle();
+  const hunks = ["@@ -1,1 +1,1 @@\n-one\n+1", "@@ -0,0 +0,0 @@", "@@ -1,1 +0,0 @@\n-two"];
+  expect(thread.messages.at(-1).parts[0].metadata.diff).toBe(["--- a.md", "+++ a.md", ...hunks].join("\n"));
+});
+
 test("an approval survives a restart, and goes when it is answered elsewhere", async () => {
   const { thread, session, begin, settle } = await openThread();
   (await begin()).tool("write_file", {}).escalate("/etc/hosts");
