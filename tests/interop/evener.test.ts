@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import WebSocket from "ws";
 import { createHubDriver } from "../../lib/appwire/driver/driver.ts";
-import { AppwireClient, webSocketDial } from "../../lib/exports/appwire.ts";
+import { AppwireClient, beginPairing, webSocketDial } from "../../lib/exports/appwire.ts";
 import { systemRuntime } from "../../lib/io/runtime.ts";
 import { call, editOf, optionOf, reply, startEvenerModel } from "../support/evener-model.ts";
+import { invitationTo } from "../support/fake-hub/pairing.ts";
 import { HubThread } from "../support/hub-thread.ts";
 import { scratchFolder } from "../support/process.ts";
 
@@ -80,7 +81,10 @@ async function newThread({ launchOverrides } = {}) {
 
 describe.skipIf(!url || !token)("a real hub", () => {
   let model;
+  let isV3;
   beforeAll(async () => {
+    const client = new AppwireClient({ url, dial: bearerDial(connection) });
+    isV3 = (await client.connect().finally(() => client.close())).protocolVersion === "evener-appwire-v3";
     if (modelPort) model = await startEvenerModel(Number(modelPort));
   });
   afterAll(() => model?.stop());
@@ -91,12 +95,32 @@ describe.skipIf(!url || !token)("a real hub", () => {
     await expect(driver.probe({ ...connection, token: "wrong" }, signal)).rejects.toThrow("token-refused");
   });
 
+  test("pairs a device whose code its operator approves", async ({ skip }) => {
+    skip(isV3);
+    // An invitation cannot name loopback, so the claim goes to the hub whatever it names.
+    const named = { host: "hub.invalid", port: 9180 };
+    const { invitation } = await request("evener/devicePairing/create", {
+      origin: `http://${named.host}:${named.port}`,
+    });
+    const toHub = (address, init) => fetch(connection.address + new URL(address).pathname, init);
+    const text = invitationTo({ ...named, secret: Uint8Array.fromHex(invitation) });
+    const pairing = beginPairing(text, { runtime: systemRuntime, fetch: toHub });
+    const finished = pairing.finish(new AbortController().signal);
+    const claims = async () => (await request("evener/devicePairing/read", { invitation })).claims;
+    await expect.poll(claims).toMatchObject([{ client: "Sidewire", comparison: pairing.comparison }]);
+    await request("evener/devicePairing/approve", { invitation, publicKey: (await claims())[0].publicKey });
+    const { signal } = new AbortController();
+    expect(await driver.probe({ ...connection, token: await finished }, signal)).toEqual({
+      address: connection.address,
+    });
+  });
+
   test("makes, lists, renames, finds and deletes a session", async () => {
     const thread = await newThread();
     const { threads } = thread.backend.list(thread.signal);
     const row = () => threads.get()?.rows.find(({ id }) => id === thread.id);
     const { models, folders, search } = thread.backend.queries;
-    expect((await models({})).map(({ id }) => id)).toContain(thread.state.settings.model);
+    expect((await models({ folder: thread.folder })).map(({ id }) => id)).toContain(thread.state.settings.model);
     expect((await folders({ prefix: thread.folder.slice(0, -1) })).join()).toContain(thread.folder);
     await thread.link.actions.rename({ title: "Quokka census" });
     await expect.poll(row).toMatchObject({ title: "Quokka census", project: thread.folder });
@@ -203,13 +227,16 @@ describe.skipIf(!url || !token)("a real hub", () => {
       await expect.poll(() => thread.texts).toEqual(["first", "Done.", "again", "Done."]);
     });
 
-    test("says when a steer came too late, and why a turn failed", async () => {
+    test("shows what became of a steer that came too late, and why a turn failed", async () => {
       const thread = await newThread();
       const turn = await begin(thread);
       await thread.send("late", { behavior: "steer" });
       await reaches(thread, "running");
       reply(turn, "Finished");
-      await expect.poll(() => thread.messages.at(-1).metadata).toEqual({ notices: [{ code: "steer-too-late" }] });
+      // A newer agent gives it a turn of its own.
+      await expect.poll(() => thread.texts).toEqual(["first", "Finished", "late", ...(isV3 ? [] : ["Done."])]);
+      const notices = isV3 ? [{ code: "steer-too-late" }] : undefined;
+      await expect.poll(() => thread.messages[2].metadata?.notices).toEqual(notices);
       await reaches(thread, "ready");
       (await begin(thread, "second")).fail(400, "no such luck");
       await reaches(thread, "error");
@@ -279,6 +306,35 @@ describe.skipIf(!url || !token)("a real hub", () => {
       expect(tools(thread).at(-1).metadata.ns).toBe(delegates[0].ns);
       thread.window.move({ ns: delegates[0].ns, before: 20 });
       await expect.poll(() => thread.texts).toEqual([expect.stringContaining("Count the files"), "Done."]);
+    });
+
+    test("stops a delegate", async ({ skip }) => {
+      skip(isV3);
+      const thread = await newThread();
+      const { answer } = model;
+      model.answer = (turn) => turn.prompt?.includes("Count for ever") || answer(turn);
+      onTestFinished(() => void Object.assign(model, { answer }));
+      call(await begin(thread), "delegate", { prompt: "Count for ever" });
+      const delegates = () => thread.state.work.delegates;
+      await expect.poll(delegates).toMatchObject([{ status: "running" }]);
+      await thread.link.actions.stopDelegate({ id: delegates()[0].id });
+      await expect.poll(delegates).toMatchObject([{ status: "stopped" }]);
+    });
+
+    test("holds a message for a session that was cleared under it", async ({ skip }) => {
+      skip(isV3);
+      const thread = await newThread();
+      await thread.send("first");
+      await expect.poll(() => thread.texts).toEqual(["first", "Done."]);
+      await reaches(thread, "ready");
+      const { instanceId } = thread.state;
+      thread.close();
+      const id = await thread.send("second");
+      await request("thread/clear", { ref: thread.id, clientMutationId: "clear", expectedInstanceId: instanceId });
+      await thread.restart();
+      await expect.poll(() => [thread.entries, thread.texts]).toEqual([["session-cleared"], []]);
+      await thread.outbox.release(id);
+      await expect.poll(() => thread.texts).toEqual(["second", "Done."]);
     });
 
     test("takes an image and a text file, pages, switches model and forks", async () => {

@@ -7,7 +7,7 @@ const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part))
 const header = ({ flags = 0, host, port }) => [flags, port >> 8, port & 255, host.length, 4];
 
 export const invitationTo = (hub, tail = "") =>
-  `EVENER-INVITE1:${bytes("EVI1", header(hub), SECRET, hub.host, "/rpc", tail).toString("hex")}`;
+  `EVENER-INVITE1:${bytes("EVI1", header(hub), hub.secret ?? SECRET, hub.host, "/rpc", tail).toString("hex")}`;
 
 /** The code that the operator sees beside a claim. */
 export function comparisonOf({ publicKey }) {
