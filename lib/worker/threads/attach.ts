@@ -66,8 +66,10 @@ export function attach(thread: Thread, server: Server): void {
     // Beside the old messages, a newer state would leave out those that have moved from its queue into the thread.
     if (state && (hasMessages || !thread.confirmed.get())) thread.confirmed.set(state);
     if (thread.fresh) return;
-    // An entry leaves the outbox before its reply has been read, and the worker may die in between.
-    if (thread.outbox.entries[0]?.state === "sending") rows.patch(thread.key, { due: true }).catch(mend);
+    // An entry leaves the outbox before its reply has been read, and the worker may die in between. A local host
+    // shows its run before it answers.
+    const isDue = !server.driver.local && thread.outbox.entries[0]?.state === "sending";
+    if (isDue) rows.patch(thread.key, { due: true }).catch(mend);
     if (linkState.status === "stopped" && linkState.problem.code === "thread-gone") {
       rows.patch(thread.key, { activity: undefined, needs: [], due: false }).catch(mend);
     } else if (state && linkState.status === "connected" && hasMessages) {

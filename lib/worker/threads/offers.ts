@@ -51,6 +51,14 @@ async function correctCreation({ refusedCreation, outbox, draft }: Thread): Prom
   if (refusedCreation && setup) await outbox.update(refusedCreation.id, () => ({ command: { params: [setup] } }));
 }
 
+/** A message that is already on its way changes the row again, so this need not hold it up with a write of its own. */
+function moveUp({ key, row, outbox, home }: Thread, message: UserMessage, updatedAt: number): void {
+  if (!row) return;
+  const moved = { ...row, updatedAt, localTitle: row.localTitle ?? titleFor(message) };
+  if (outbox.entries[0]?.state === "sending") home.rows.remember(key, moved);
+  else home.rows.put([moved]).catch(home.env.report);
+}
+
 async function accept(thread: Thread, intent: Intent, { offerId, instanceId, fromDraft }: Offer): Promise<void> {
   const { env, rows } = thread.home;
   if (!thread.server) throw new ProblemError("no-connection");
@@ -71,8 +79,7 @@ async function accept(thread: Thread, intent: Intent, { offerId, instanceId, fro
   if (!accepted) return;
 
   if (row) rows.remember(thread.key, row);
-  const localTitle = thread.row?.localTitle ?? (message && titleFor(message));
-  if (message) rows.patch(thread.key, { updatedAt: ts, localTitle }).catch(env.report);
+  if (message) moveUp(thread, message, ts);
   thread.tether.retry();
   // Read back, the draft could fail to come, and would go on showing what has been sent.
   const sent = new Set(message && filesOf(message).map(({ url }) => attachmentIdOf(url)));

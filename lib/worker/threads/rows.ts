@@ -117,7 +117,7 @@ export class Rows {
     this.#loads.delete(id);
   }
 
-  /** For a row that another write has stored or removed. */
+  /** For a row that another write stores or removes. */
   remember(key: ThreadKey, row: Row | undefined): void {
     if (row) this.#rows.set(key, row);
     else this.#rows.delete(key);
