@@ -55,7 +55,10 @@ export class Scroller {
   };
 
   readonly keepUp = (): void => {
-    if (this.#log && this.following.get() && !document.hidden) this.#toEnd(this.#log);
+    const log = this.#log;
+    if (!log || !this.following.get() || document.hidden) return;
+    // A reader's scroll has its event only with the next frame, and must not be undone before then.
+    if (log.scrollTop >= this.#top || gapBelow(log) <= AT_END_PX) this.#toEnd(log);
   };
 
   /** Anchors the window, or each new message would push an old one out from under the reader. */

@@ -192,6 +192,30 @@ test("a reply is followed as the window slides, and a reader who leaves it finds
   expect((await last.boundingBox()).y).toBeCloseTo(y + 100, -0.5);
 });
 
+test("a scroll up that meets a token in the same frame stops the follow", async ({ sidewire, model }) => {
+  await sidewire.addModel(model);
+  const panel = await sidewire.panelInTab();
+  // As a drag of the scrollbar does, this moves the log a frame before it says so.
+  await panel.page.addInitScript(() => {
+    const { connect } = chrome.runtime;
+    chrome.runtime.connect = (...args) => {
+      const port = connect(...args);
+      port.onMessage.addListener((frame) => {
+        if (JSON.stringify(frame).includes("Meanwhile")) document.querySelector("[role=log]").scrollTop -= 200;
+      });
+      return port;
+    };
+  });
+  await panel.page.reload();
+  const turn = await startReply(panel, model, "go");
+  turn.text(`${"Some words to fill a line.\n\n".repeat(80)}So far.\n\n`);
+  await expect(panel.replies.getByText("So far.")).toBeInViewport();
+  turn.text("Meanwhile.\n\n");
+  await expect(panel.replies).toContainText("Meanwhile.");
+  await expect(panel.button("Jump to latest")).toBeVisible();
+  await expect(panel.replies.getByText("So far.")).not.toBeInViewport();
+});
+
 test("history loads on scroll without a jump, and search opens at its hit", async ({ sidewire, model }) => {
   await sidewire.addModel(model);
   const panel = await sidewire.panelInTab();
