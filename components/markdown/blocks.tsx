@@ -24,11 +24,21 @@ export const Blocks = memo(function Blocks({ piece }: { piece: Piece }) {
   return piece.map((block, index) => <BlockView key={index} block={block} />);
 });
 
-/** The children of an item or a quote. Most have one short paragraph. */
-function childrenOf({ pieces }: Block): ReactNode {
-  const [[only, other] = [], more] = pieces;
-  if (only?.type === "paragraph" && !other && !more) return paragraph(only);
-  return pieces.map((piece, index) => <Blocks key={index} piece={piece} />);
+const afterFirst = ({ pieces }: Block) => pieces.map((piece, index) => (index ? piece : piece.slice(1)));
+
+const blocksOf = (pieces: readonly Piece[]) =>
+  pieces.some((piece) => piece.length > 0) && pieces.map((piece, index) => <Blocks key={index} piece={piece} />);
+
+/** The children of an item or a quote. Most have one paragraph, which keeps its place, and a selection, if more come. */
+function childrenOf(block: Block, task?: RegExpExecArray): ReactNode {
+  const first = firstChild(block);
+  if (first?.type !== "paragraph") return blocksOf(block.pieces);
+  return (
+    <>
+      {paragraph(first, task)}
+      {blocksOf(afterFirst(block))}
+    </>
+  );
 }
 
 const Inline = memo(({ text }: { text: string }) => inline(text));
@@ -52,12 +62,10 @@ function paragraph({ pieces }: Block, task?: RegExpExecArray): ReactNode {
 
 function item(block: Block): ReactNode {
   const first = firstChild(block);
-  const task = first?.type === "paragraph" && TASK.exec(firstText(first));
-  if (!task) return <li dir={directionOf(block)}>{childrenOf(block)}</li>;
+  const task = (first?.type === "paragraph" && TASK.exec(firstText(first))) || undefined;
   return (
-    <li dir={directionOf(block)} className="md-task">
-      {paragraph(first, task)}
-      {childrenOf({ ...block, pieces: block.pieces.map((piece, index) => (index ? piece : piece.slice(1))) })}
+    <li dir={directionOf(block)} className={task && "md-task"}>
+      {childrenOf(block, task)}
     </li>
   );
 }

@@ -216,6 +216,18 @@ test("a scroll up that meets a token in the same frame stops the follow", async 
   await expect(panel.replies.getByText("So far.")).not.toBeInViewport();
 });
 
+test("what is selected in a list item stays selected as the item grows", async ({ sidewire, model }) => {
+  await sidewire.addModel(model);
+  const panel = await sidewire.panelInTab();
+  const turn = await startReply(panel, model, "go");
+  turn.text("1. Run `make all` first.\n");
+  await expect(panel.replies).toContainText("first.");
+  await panel.replies.locator("code").selectText();
+  turn.text("   - Then wait.\n").finish();
+  await expect(panel.replies).toContainText("Then wait.");
+  expect(await panel.page.evaluate(() => String(getSelection()))).toBe("make all");
+});
+
 test("history loads on scroll without a jump, and search opens at its hit", async ({ sidewire, model }) => {
   await sidewire.addModel(model);
   const panel = await sidewire.panelInTab();
