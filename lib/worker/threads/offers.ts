@@ -51,11 +51,12 @@ async function correctCreation({ refusedCreation, outbox, draft }: Thread): Prom
   if (refusedCreation && setup) await outbox.update(refusedCreation.id, () => ({ command: { params: [setup] } }));
 }
 
-/** A message that is already on its way changes the row again, so this need not hold it up with a write of its own. */
-function moveUp({ key, row, outbox, home }: Thread, message: UserMessage, updatedAt: number): void {
+/** A local host would have to wait for this write. If it is about to start a run, the row is stored with that news. */
+function moveUp({ key, row, outbox, home, server, state }: Thread, message: UserMessage, updatedAt: number): void {
   if (!row) return;
   const moved = { ...row, updatedAt, localTitle: row.localTitle ?? titleFor(message) };
-  if (outbox.entries[0]?.state === "sending") home.rows.remember(key, moved);
+  const startsRun = server?.driver.local && state.status === "ready" && outbox.entries[0]?.state === "sending";
+  if (startsRun) home.rows.remember(key, moved);
   else home.rows.put([moved]).catch(home.env.report);
 }
 

@@ -23,6 +23,10 @@ async function withHistory(count) {
   return { rig, app, id, key: `${id}/old` };
 }
 
+/** What is on the disk, apart from the worker's memory. */
+const storeOf = ({ indexedDB, runtime }) =>
+  openStore({ indexedDB, runtime, locks: new FakeLocks(), signal: new AbortController().signal });
+
 async function exported(app, key, format) {
   let [file, next] = ["", undefined];
   do {
@@ -232,6 +236,22 @@ test("with no model connection an import can be read, and says why it takes no m
   await expect(panel.send("one")).rejects.toThrow("import-read-only");
 });
 
+test.each([HOST, MODEL])("each message stores its time in its thread's row, on $kind", async (input) => {
+  const rig = await browser();
+  const { key, panel } = await rig.connected(input);
+  const { threads } = await storeOf(rig);
+  await rig.ticking(panel.send("first"));
+  await rig.reply(1, "done");
+  await rig.eventually(() => panel.texts.length === 2 && panel.state.status === "ready");
+  for (const text of ["starts a run", "is queued"]) {
+    await rig.runtime.advance(5000);
+    const sentAt = rig.runtime.now();
+    await panel.send(text);
+    await expect.poll(async () => (await threads.get(key)).updatedAt).toBe(sentAt);
+    await until(() => panel.state.status === "running" && panel.state.outbox.length === 0);
+  }
+});
+
 test("a reply is in the cache as soon as its run has ended, with no time passing", async () => {
   const rig = await browser();
   const { key, panel } = await rig.connected();
@@ -240,8 +260,7 @@ test("a reply is in the cache as soon as its run has ended, with no time passing
   rig.agent.turns[0].write("text", "half");
   await rig.runtime.advance(1000);
   await rig.reply(1, " and the rest");
-  const signal = new AbortController().signal;
-  const store = await openStore({ indexedDB: rig.indexedDB, locks: new FakeLocks(), runtime: rig.runtime, signal });
+  const store = await storeOf(rig);
   const cached = async () => (await store.cache.read(key, FIRST_WINDOW)).messages.map(textOf);
   await expect.poll(cached).toEqual(["one", "half and the rest"]);
   await expect.poll(() => store.threads.state(key)).toMatchObject({ status: "ready" });
