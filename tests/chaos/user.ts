@@ -55,7 +55,10 @@ export class User {
       if (shown.held) throw new Error(`A message was held: ${shown.held}`);
       if (shown.canContinue) await this.#continue();
       else if (isSo(shown)) return shown;
-      if (Date.now() > deadline) throw new Error(`Gave up waiting for ${what}: ${JSON.stringify(shown)}`);
+      if (Date.now() > deadline) {
+        const page = await this.panel.page.evaluate(() => [location.href, document.body?.innerText.slice(-500)]);
+        throw new Error(`Gave up waiting for ${what}: ${JSON.stringify({ ...shown, page })}`);
+      }
       await sleep(LOOK_EVERY_MS);
     }
   }
