@@ -75,12 +75,12 @@ export class Database {
 
   /** For what the user would miss: on the disk once it resolves. */
   write<T>(stores: readonly Name[], work: (tx: Writing) => Promise<T>): Promise<T> {
-    return this.#run((database) => database.transaction([...stores], "readwrite", { durability: "strict" }), work);
+    return this.#write(stores, "strict", work);
   }
 
   /** For what can be fetched or computed again: a power cut may undo it. */
   writeRelaxed<T>(stores: readonly Name[], work: (tx: Writing) => Promise<T>): Promise<T> {
-    return this.#run((database) => database.transaction([...stores], "readwrite", { durability: "relaxed" }), work);
+    return this.#write(stores, "relaxed", work);
   }
 
   close(): void {
@@ -89,6 +89,14 @@ export class Database {
       (database) => database.close(),
       () => {},
     );
+  }
+
+  /**
+   * Every write takes one store that they all share, so the browser runs them one at a time. If Chromium dies with
+   * two under way, its recovery finds both holding the database's lock, calls that corruption, and deletes it all.
+   */
+  #write<T>(stores: readonly Name[], durability: IDBTransactionDurability, work: (tx: Writing) => Promise<T>) {
+    return this.#run((database) => database.transaction([...stores, "setAside"], "readwrite", { durability }), work);
   }
 
   async #run<Tx extends Reading, T>(begin: (database: IDBPDatabase<Schema>) => Tx, work: (tx: Tx) => Promise<T>) {
@@ -105,7 +113,7 @@ export class Database {
   async #setAside({ store, key }: CorruptRecord): Promise<void> {
     // A hole in the sealed index would hide texts for good, so all of it goes, and the indexer seals it again.
     const spoiled = SEALED_STORES.some((name) => name === store) ? SEALED_STORES : [];
-    const moved = await this.write([store, "setAside", ...spoiled], async (tx) => {
+    const moved = await this.write([store, ...spoiled], async (tx) => {
       const range = IDBKeyRange.only(key);
       const value = await tx.objectStore(store).get(range);
       if (value === undefined || isSound(store, value, key)) return false;

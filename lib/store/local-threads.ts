@@ -84,7 +84,7 @@ export function localThreads(
       database.read(["watermarks"], async (tx) => (await get(tx, "watermarks", [keyOf(threadId), clientId])) ?? 0),
 
     async commit({ remove, thread, watermarks = [] }: Commit) {
-      // The index is busy at times, and only a removal has to wait for it.
+      // A search reads the index, and only a removal has to wait for that.
       const index: readonly Name[] = remove === undefined ? ["unindexed"] : INDEX_STORES;
       await database.write([...LOCAL_STORES, "watermarks", ...index], async (tx) => {
         if (remove !== undefined) {

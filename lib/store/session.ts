@@ -93,7 +93,7 @@ export class ThreadSession implements SessionStorage {
       for (const acceptance of acceptances) await applyAcceptance(tx, key, acceptance, fresh, runtime.now());
     };
 
-    // The indexer reads the threads, so a write that does not need them does not wait for them.
+    // A search reads the threads, so a write that does not need them does not wait for them.
     const stores = acceptances.some(({ thread }) => thread) ? [...ENTRY_STORES, ...THREAD_STORES] : ENTRY_STORES;
     await database.write(stores, async (tx) => {
       const entries = tx.objectStore("entries");

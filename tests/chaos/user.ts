@@ -56,7 +56,7 @@ export class User {
       if (shown.canContinue) await this.#continue();
       else if (isSo(shown)) return shown;
       if (Date.now() > deadline) {
-        const page = await this.panel.page.evaluate(() => [location.href, document.body?.innerText.slice(-500)]);
+        const page = await this.panel.page.evaluate(() => [location.href, document.body?.textContent.slice(-500)]);
         throw new Error(`Gave up waiting for ${what}: ${JSON.stringify({ ...shown, page })}`);
       }
       await sleep(LOOK_EVERY_MS);

@@ -5,7 +5,7 @@ import { readText, SOURCE_STORES } from "./source.ts";
 import { termsOf } from "./terms.ts";
 
 export const INDEX_STORES = ["unindexed", "documents", "segments"] as const;
-/** Small, since a batch keeps the messages from being written. */
+/** Small, since every other write waits for a batch. */
 const BATCH = 32;
 /** Every query scans these one by one. */
 const MAX_UNSEALED = 128;

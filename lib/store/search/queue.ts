@@ -1,6 +1,6 @@
 /**
  * All that a write does for search is to note which text changed. The indexer takes it from there, later, so a
- * send never waits for it and a dead worker loses nothing.
+ * send need not wait for its own text, and a dead worker loses nothing.
  */
 import type { Writing } from "../database.ts";
 import type { StoredThreadRow, TextFacts, TextKey } from "../schema.ts";
