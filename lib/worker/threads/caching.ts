@@ -1,7 +1,6 @@
 import { listen } from "../../io/signals.ts";
 import type { WindowLink } from "../../model/backend.ts";
 import type { MessageWindow, WindowRequest } from "../../model/thread.ts";
-import { hasSendable } from "./entries.ts";
 import type { Thread } from "./thread.ts";
 
 const WRITE_DELAY_MS = 250;
@@ -33,7 +32,8 @@ function deferred(thread: Thread, signal: AbortSignal, write: () => Promise<void
   return () => {
     cancel ??= env.runtime.after(WRITE_DELAY_MS, run);
     const isRunning = thread.state.status === "running";
-    if (wasRunning && !isRunning && !hasSendable(thread.outbox.entries)) queueMicrotask(runIfAsked);
+    const isOver = wasRunning && !isRunning && !thread.outbox.entries.some(({ state }) => state === "queued");
+    if (isOver) queueMicrotask(runIfAsked);
     wasRunning = isRunning;
   };
 }

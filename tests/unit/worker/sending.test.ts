@@ -20,6 +20,7 @@ test.each([HOST, MODEL])("on $name a message is always in the outbox or the thre
   await rig.eventually(() => panel.state.status === "ready" && panel.texts.length === 2);
   const since = panel.states.slice(panel.states.findIndex((state) => has(state, "one")));
   expect(since.map((state) => has(state, "one"))).not.toContain(false);
+  await rig.eventually(() => panel.state.outbox.length === 0);
   await rig.runtime.advance(1000);
   expect(app.state).toMatchObject({ outbox: [], running: [], threads: [{ id: key, title: "one" }] });
   await until(async () => (await app.call("search", { query: "answer" })).length > 0);
