@@ -15,6 +15,7 @@ const SLIDE_PX = 600;
 export class Scroller {
   readonly following: Cell<boolean>;
   readonly #link: ThreadLink;
+  readonly #sizes = new ResizeObserver(() => this.#log && this.#resized(this.#log));
   #log: HTMLElement | undefined;
   #top = 0;
 
@@ -33,16 +34,15 @@ export class Scroller {
     // The wheel's scroll event comes a frame later, by when a token may have pulled the log down again.
     log.addEventListener("wheel", ({ deltaY }) => deltaY < 0 && log.scrollTop > 0 && this.#leave(), options);
     log.addEventListener("click", ({ target }) => (target as Element).closest("summary") && this.#leave(), options);
-    const sizes = new ResizeObserver(() => this.#resized(log));
-    sizes.observe(log);
-    sizes.observe(log.firstElementChild as Element);
+    this.#sizes.observe(log);
+    this.#sizes.observe(log.firstElementChild as Element);
     const stops = [
       this.#link.target.subscribe(() => this.#showTarget(log)),
       this.#link.transcript.subscribe(() => requestAnimationFrame(() => this.#showTarget(log))),
     ];
     return () => {
       listening.abort();
-      sizes.disconnect();
+      this.#sizes.disconnect();
       for (const stop of stops) stop();
     };
   };
@@ -59,6 +59,9 @@ export class Scroller {
     if (!log || !this.following.get() || document.hidden) return;
     // A reader's scroll has its event only with the next frame, and must not be undone before then.
     if (log.scrollTop >= this.#top || gapBelow(log) <= AT_END_PX) this.#toEnd(log);
+    // The frame may yet lay out what was skipped and come to the old size, which only a new observation reports.
+    this.#sizes.unobserve(log);
+    this.#sizes.observe(log);
   };
 
   /** Anchors the window, or each new message would push an old one out from under the reader. */
