@@ -68,8 +68,7 @@ export function attach(thread: Thread, server: Server): void {
     if (thread.fresh) return;
     // An entry leaves the outbox before its reply has been read, and the worker may die in between. A local host
     // shows its run before it answers.
-    const isDue = !server.driver.local && thread.outbox.entries[0]?.state === "sending";
-    if (isDue) rows.patch(thread.key, { due: true }).catch(mend);
+    if (thread.sending && !server.driver.local) rows.patch(thread.key, { due: true }).catch(mend);
     if (linkState.status === "stopped" && linkState.problem.code === "thread-gone") {
       rows.patch(thread.key, { activity: undefined, needs: [], due: false }).catch(mend);
     } else if (state && linkState.status === "connected" && hasMessages) {

@@ -52,10 +52,10 @@ async function correctCreation({ refusedCreation, outbox, draft }: Thread): Prom
 }
 
 /** A local host would have to wait for this write. If it is about to start a run, the row is stored with that news. */
-function moveUp({ key, row, outbox, home, server, state }: Thread, message: UserMessage, updatedAt: number): void {
+function moveUp({ key, row, sending, home, server, state }: Thread, message: UserMessage, updatedAt: number): void {
   if (!row) return;
   const moved = { ...row, updatedAt, localTitle: row.localTitle ?? titleFor(message) };
-  const startsRun = server?.driver.local && state.status === "ready" && outbox.entries[0]?.state === "sending";
+  const startsRun = server?.driver.local && state.status === "ready" && sending;
   if (startsRun) home.rows.remember(key, moved);
   else home.rows.put([moved]).catch(home.env.report);
 }

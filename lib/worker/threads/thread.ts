@@ -79,6 +79,11 @@ export class Thread {
     return first && isCreation(first) && entries.every(({ state }) => state === "held") ? first : undefined;
   }
 
+  /** Its first entry is on its way to the host. */
+  get sending(): boolean {
+    return this.outbox.entries[0]?.state === "sending";
+  }
+
   /** It needs its link even with no view. */
   get busy(): boolean {
     const { due, activity } = this.row ?? {};
