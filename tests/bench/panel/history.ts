@@ -4,7 +4,7 @@ import { median } from "../report.ts";
 const SAMPLES = 7;
 
 /** Keeps the body with the sender, and returns a function that posts it and answers with the time that it began. */
-export const poster = ({ url, body }) => {
+const poster = ({ url, body }) => {
   return async () => {
     const start = performance.timeOrigin + performance.now();
     await (await fetch(url, { method: "POST", body: JSON.stringify(body) })).text();
@@ -12,10 +12,11 @@ export const poster = ({ url, body }) => {
   };
 };
 
-/** How much longer a bare `fetch` of the model's last request takes than one of its last message alone, in ms. */
-export async function historyCost(model, prepare) {
+/** How much longer the worker's bare `fetch` of the model's last request takes than one of its last message alone, in ms. */
+export async function historyCost(model, browser) {
   const time = async (body) => {
-    const post = await prepare({ url: `${model.url}/chat/completions`, body });
+    const request = { url: `${model.url}/chat/completions`, body };
+    const post = await browser.context.serviceWorkers().at(-1).evaluateHandle(poster, request);
     return median(SAMPLES, async () => {
       await sleep(100);
       const arrival = model.next().then((turn) => {
@@ -23,7 +24,7 @@ export async function historyCost(model, prepare) {
         turn.finish();
         return at;
       });
-      const start = await post();
+      const start = await post.evaluate((post) => post());
       return (await arrival) - start;
     });
   };

@@ -17,7 +17,7 @@ import { startProxy } from "../../support/proxy.ts";
 import { now } from "../clock.ts";
 import { startBuiltHost } from "../host/built.ts";
 import { ProbedBrowser } from "./browser.ts";
-import { historyCost, poster } from "./history.ts";
+import { historyCost } from "./history.ts";
 
 /** A frame that is no longer than this holds no message. */
 const PING_BYTES = 128;
@@ -62,11 +62,7 @@ export async function direct(thread, defer) {
   const browser = await startBrowser(defer);
   await browser.addModel(model);
   await importThread(browser, thread);
-  const inWorker = async (request) => {
-    const post = await browser.context.serviceWorkers().at(-1).evaluateHandle(poster, request);
-    return () => post.evaluate((post) => post());
-  };
-  return { browser, next, historyCost: () => historyCost(model, inWorker) };
+  return { browser, next, historyCost: () => historyCost(model, browser) };
 }
 
 export async function nodeHost(thread, defer) {
