@@ -192,6 +192,7 @@ test("a turn can be stopped at an approval, but a question has left none to stop
   await settle();
   expect(thread.state.status).toBe("input-required");
   expect(thread.state.capabilities).not.toContain("stop-waiting");
+  expect(thread.run.inputRequests[0].questions[0].options).toMatchObject([{ detail: "Big" }, { detail: "Small" }]);
 });
 
 test("a steer says so if it came after the last round, and not otherwise", async () => {
