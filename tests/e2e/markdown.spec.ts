@@ -71,6 +71,19 @@ test("a huge code block is one block, and Copy gives all of it", async ({ sidewi
   await expect.poll(() => page.evaluate(() => window.pasted)).toBe(code);
 });
 
+test("the start of a huge reply is not painted until the reader goes there", async ({ sidewire, model }) => {
+  const { turn, reply, button } = await ask(sidewire, model);
+  turn.text(`The start.\n\n${"Some **more** of it.\n\n".repeat(6000)}The end.`).finish();
+  await expect(reply.getByText("The end.")).toBeVisible();
+  await expect(button("Stop")).toBeHidden();
+
+  const start = reply.getByText("The start.");
+  const isPainted = () => start.evaluate((text) => text.checkVisibility({ contentVisibilityAuto: true }));
+  await expect.poll(isPainted).toBe(false);
+  await start.evaluate((text) => text.scrollIntoView());
+  await expect.poll(isPainted).toBe(true);
+});
+
 test("an image is requested only after a click, and without cookies", async ({ sidewire, model }) => {
   const requests = [];
   const server = createServer(({ url, headers }, response) => {
