@@ -21,18 +21,15 @@ export function ComposerInput({ placeholder, onSend }: ComposerInputProps) {
 
   useLayoutEffect(() => input.current?.focus(), []);
 
-  // Selected, the offered text gives way to the next key without having to vanish before it is stored.
+  // The offered text gives way to the next edit, without having to vanish before it is stored.
   useLayoutEffect(() => {
     const textarea = input.current;
     if (!offered || !textarea) return;
     const listening = new AbortController();
-    textarea.select();
-    // A click or an arrow may have dropped the selection.
-    textarea.addEventListener("beforeinput", () => textarea.select(), { signal: listening.signal });
-    return () => {
-      listening.abort();
-      textarea.setSelectionRange(textarea.selectionEnd, textarea.selectionEnd);
-    };
+    const { signal } = listening;
+    for (const type of ["beforeinput", "compositionstart"])
+      textarea.addEventListener(type, () => textarea.select(), { signal });
+    return () => listening.abort();
   }, [offered]);
 
   const slash = useSlashCommands(offered ? "" : text);

@@ -7,6 +7,7 @@ export type References = NonNullable<Env["references"]>;
 const MAX_BLOCK_DEPTH = 24;
 /** Short rows are filled out, so a wide head over them would make a few kilobytes into millions of cells. */
 const MAX_FILLED_CELLS = 2048;
+const ADDRESS_MARK = /:\/\/|www\.|mailto:|@/i;
 const WWW_TAIL = /[\w-]+\.[^\s<>]*[\w/=#]/y;
 
 /** The parser's own limit drops what lies deeper. This keeps it, as a paragraph. */
@@ -19,7 +20,7 @@ function tooDeep(state: StateBlock, line: number): boolean {
   return true;
 }
 
-const parser = new MarkdownIt({ html: false, linkify: true });
+const parser = new MarkdownIt({ html: false });
 parser.block.ruler.before("table", "too_deep", tooDeep);
 parser.block.ruler.before("table", "math", blockMath, { alt: ["paragraph", "reference", "blockquote", "list"] });
 parser.inline.ruler.before("escape", "math", inlineMath);
@@ -49,6 +50,9 @@ export function blockTokens(source: string): { tokens: Token[]; references?: Ref
   return { tokens, references: env.references };
 }
 
+/** The patterns that find a bare address compile to a third of a megabyte, so they wait for a text that may have one. */
 export function inlineTokens(source: string, references?: References): Token[] {
-  return parser.parseInline(source, { references })[0]?.children ?? [];
+  const parse = (linkify: boolean) => parser.set({ linkify }).parseInline(source, { references })[0]?.children ?? [];
+  const tokens = parse(false);
+  return tokens.some(({ type, content }) => type === "text" && ADDRESS_MARK.test(content)) ? parse(true) : tokens;
 }

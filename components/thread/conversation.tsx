@@ -69,7 +69,7 @@ function KeepUp({ scroller }: { scroller: Scroller }) {
 export function Conversation() {
   const { link, draft } = useOpenThread();
   const [scroller] = useState(() => new Scroller(link));
-  const running = useThread((view) => view.status === "running");
+  const running = useWatch(link.transcript, (view) => view.status === "running");
   const following = useWatch(scroller.following);
   useEffect(() => draft.sent.subscribe(scroller.follow), [draft, scroller]);
   return (

@@ -4,6 +4,7 @@ import {
 } from "@assistant-ui/core/react";
 import { useEffect, useState } from "react";
 import { type Message as ThreadMessage, textOf } from "../../lib/model/message.ts";
+import { afterPaint } from "../../lib/react/after-paint.ts";
 import { useOpenThread, useThread } from "../../lib/react/worker/thread-context.tsx";
 import { Message } from "./message.tsx";
 
@@ -31,9 +32,7 @@ export function Messages() {
   const ids = unstable_useThreadMessageIds();
   const hasMessages = useThread((view) => view.messages.length > 0);
   useEffect(() => {
-    if (!hasMessages) return;
-    const frame = requestAnimationFrame(() => setTimeout(setWhole, 0, true));
-    return () => cancelAnimationFrame(frame);
+    if (hasMessages) afterPaint(() => setWhole(true));
   }, [hasMessages]);
 
   const above = whole ? 0 : countAbove(link.view.get().messages);

@@ -17,7 +17,6 @@ export class Inbox {
   readonly #inOrder = new Serial();
   /** The open needs that were notified, or seen on screen. It is stored, so that a new worker repeats none. */
   #announced = new Set<string>();
-  #badge = "";
 
   constructor(core: Core) {
     this.#core = core;
@@ -39,9 +38,7 @@ export class Inbox {
     const held = this.outbox.filter(({ state }) => state === "held").map(heldNeed);
     this.needs = [...unanswered, ...held];
 
-    const badge = { count: this.outbox.length + unanswered.length, urgent: this.needs.length > 0 };
-    if (JSON.stringify(badge) !== this.#badge) env.platform.showBadge(badge);
-    this.#badge = JSON.stringify(badge);
+    env.platform.showBadge({ count: this.outbox.length + unanswered.length, urgent: this.needs.length > 0 });
     this.#announce([...open, ...held]);
   }
 

@@ -19,6 +19,7 @@ export type Platform = {
   keepAwake(on: boolean): void;
   /** Starts the worker and calls its `wake` this often, even after its death; never again without `ms`. */
   wakeEvery(ms: number | undefined): void;
+  /** Is told after every change of anything, so mostly the same again. */
   showBadge(badge: Badge): void;
   showTarget(target: MenuTarget): void;
   /** A second notification with a need's id replaces the first. */

@@ -22,7 +22,7 @@ test("messages written offline arrive with no view and a dead worker, but for th
   await popup.button("Save").click();
   await expect(panel.outbox).toContainText(["one", "two, edited", "three"]);
   expect(await states(popup.outbox)).toEqual(["held", "queued", "queued"]);
-  expect(await sidewire.badge()).toBe("3");
+  await expect.poll(() => sidewire.badge()).toBe("3");
 
   await sidewire.closeViews();
   await sidewire.killWorker();
@@ -87,7 +87,7 @@ test("a failure with the panel closed is one notification, across workers, that 
   await sidewire.closeViews();
   turn.fail(400, "No luck");
   await expect.poll(notifications).toHaveLength(1);
-  expect(await sidewire.badge()).toBe("1");
+  await expect.poll(() => sidewire.badge()).toBe("1");
 
   const [id] = await notifications();
   await sidewire.evaluate((id) => chrome.notifications.clear(id), id);

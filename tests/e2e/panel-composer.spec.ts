@@ -1,3 +1,4 @@
+import { DATABASE } from "../../lib/store/schema.ts";
 import { expect, test } from "../support/extension.ts";
 import { choose, converse, expectAccessible } from "../support/panel.ts";
 
@@ -139,4 +140,44 @@ test("quick messages stay apart, also the same words twice and with the caret mo
   await keyboard.press("Enter");
   await expect.poll(model.prompts).toEqual(sent);
   await expect(panel.composer).toHaveValue("");
+});
+
+/** Keeps every write of the worker's waiting, until the handle's function is called. */
+const stallWrites = (page) =>
+  page.evaluateHandle(async (name) => {
+    const opening = indexedDB.open(name);
+    await new Promise((resolve) => opening.addEventListener("success", resolve));
+    const store = opening.result.transaction("setAside", "readwrite").objectStore("setAside");
+    let stalled = true;
+    const ask = () => stalled && store.count().addEventListener("success", ask);
+    ask();
+    return () => {
+      stalled = false;
+    };
+  }, DATABASE);
+
+test.describe("a message that is not stored yet gives way to", () => {
+  const edits = {
+    keys: ({ keyboard }) => keyboard.type("日本"),
+    "an input method": async (page) => {
+      const session = await page.context().newCDPSession(page);
+      await session.send("Input.imeSetComposition", { text: "にほん", selectionStart: 3, selectionEnd: 3 });
+      await session.send("Input.insertText", { text: "日本" });
+    },
+  };
+  for (const [name, edit] of Object.entries(edits)) {
+    test(name, async ({ sidewire, model }) => {
+      const panel = await sidewire.panelInTab();
+      await converse(panel, "before");
+      await panel.composer.fill("sent");
+      const resume = await stallWrites(panel.page);
+      await panel.composer.press("Enter");
+      await expect(panel.composer).toHaveValue("sent");
+      await edit(panel.page);
+      await expect(panel.composer).toHaveValue("日本");
+      await resume.evaluate((resume) => resume());
+      await expect.poll(model.prompts).toEqual(["before", "sent"]);
+      await expect(panel.composer).toHaveValue("日本");
+    });
+  }
 });

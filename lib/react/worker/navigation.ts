@@ -1,5 +1,6 @@
 import { type ThreadKey, threadKey } from "../../model/thread.ts";
 import { Cell, type Watchable } from "../../model/watchable.ts";
+import { afterPaint } from "../after-paint.ts";
 import { app } from "./app.ts";
 import { Draft } from "./draft.ts";
 import { openPortLink } from "./port-link.ts";
@@ -17,7 +18,7 @@ export const shownThread: Watchable<OpenThread | undefined> = shown;
 
 /** Opens a thread's port. The caller closes its link. */
 export function connectThread(key: ThreadKey, options?: ThreadLinkOptions): OpenThread {
-  const link = new ThreadLink(openPortLink, key, options);
+  const link = new ThreadLink(openPortLink, key, { ...options, afterPaint });
   return { link, draft: new Draft(link) };
 }
 

@@ -10,7 +10,7 @@ import {
 } from "../../model/view.ts";
 import { Cell, type Watchable } from "../../model/watchable.ts";
 import { windowAround } from "../thread/convert-window.ts";
-import { sameTranscript, type TranscriptView } from "./transcript.ts";
+import { keepsLiveText, sameTranscript, type TranscriptView } from "./transcript.ts";
 import { type Call, type OpenLink, untilAnswered, type WorkerLink } from "./worker-link.ts";
 
 type OfferParams = RunParams & { "queue/take-back": { readonly messageId: string } };
@@ -22,6 +22,8 @@ export type ThreadLinkOptions = {
   readonly at?: string;
   /** A subagent's namespace, to read in place of the conversation. */
   readonly ns?: string;
+  /** Puts off a task until what the view has now is on screen. */
+  readonly afterPaint?: (task: () => void) => void;
 };
 
 const UNSEEN: ThreadView = {
@@ -53,7 +55,7 @@ export class ThreadLink {
   #visible = true;
   #offers: Promise<unknown> = Promise.resolve();
 
-  constructor(open: OpenLink, key: ThreadKey, { created, at, ns = MAIN_NS }: ThreadLinkOptions = {}) {
+  constructor(open: OpenLink, key: ThreadKey, { created, at, ns = MAIN_NS, afterPaint }: ThreadLinkOptions = {}) {
     this.key = key;
     this.window = new Cell(at ? windowAround(at) : ns === MAIN_NS ? FIRST_WINDOW : { ...FIRST_WINDOW, ns });
     this.target = new Cell(at);
@@ -70,7 +72,13 @@ export class ThreadLink {
 
     const transcript = new Cell<TranscriptView>(initial);
     this.transcript = transcript;
-    this.view.subscribe(() => sameTranscript(transcript.get(), this.view.get()) || transcript.set(this.view.get()));
+    const isBehind = () => !sameTranscript(transcript.get(), this.view.get());
+    const catchUp = () => isBehind() && transcript.set(this.view.get());
+    this.view.subscribe(() => {
+      // To end a reply takes assistant-ui several frames' time, which its last words need not wait for.
+      if (afterPaint && isBehind() && keepsLiveText(transcript.get(), this.view.get())) afterPaint(catchUp);
+      else catchUp();
+    });
     this.window.subscribe(() => this.#link.setContext(this.#context()));
   }
 

@@ -35,3 +35,10 @@ export function sameTranscript(before: TranscriptView, after: ThreadView): boole
     return old === message || (old && message.id === liveId && onlyTextChanged(old, message));
   });
 }
+
+/** Whether the change leaves the live reply's last text in its place, as the end of a run does. */
+export function keepsLiveText(before: TranscriptView, after: ThreadView): boolean {
+  const [old, last] = [before.messages.at(-1), after.messages.at(-1)];
+  if (before.status !== "running" || old?.role !== "assistant" || old.id !== last?.id) return false;
+  return old.parts.length === last.parts.length && last.parts.at(-1)?.type === "text";
+}

@@ -1,13 +1,12 @@
 import browser from "webextension-polyfill";
-import { t } from "#i18n";
 import { capture } from "../../capture/capture.ts";
 import { recorder } from "../../capture/recorder.ts";
-import type { Badge, Platform } from "../platform.ts";
+import type { Platform } from "../platform.ts";
+import { showBadge } from "./badge.ts";
 import { showTarget } from "./menu.ts";
 import { notify } from "./notifications.ts";
 
 const ALARM = "wake";
-const MAX_BADGE = 999;
 
 /**
  * A worker is stopped 30 s after its last event or extension API call, whatever ports and fetches are open:
@@ -33,13 +32,6 @@ async function schedule(ms: number | undefined): Promise<unknown> {
   // Making it again would put it off, and a worker that kept dying would never be woken.
   const alarm = await browser.alarms.get(ALARM);
   if (alarm?.periodInMinutes !== periodInMinutes) return browser.alarms.create(ALARM, { periodInMinutes });
-}
-
-function showBadge({ count, urgent }: Badge): void {
-  void browser.action.setBadgeText({ text: count > MAX_BADGE ? `${MAX_BADGE}+` : String(count || "") });
-  void browser.action.setBadgeBackgroundColor({ color: urgent ? "#b3400b" : "#565d6b" });
-  void browser.action.setBadgeTextColor({ color: "#ffffff" });
-  void browser.action.setTitle({ title: count ? t("notification.badge", { count }) : "" });
 }
 
 export const platform: Platform = {

@@ -86,6 +86,8 @@ describe("untrusted text", () => {
     ["<mailto:a@b.test>", "mailto:a@b.test"],
     ["see https://a.test/__init__.py.", "https://a.test/__init__.py"],
     ["see www.a.test/x, then", "https://www.a.test/x"],
+    ["**write** to a_b@b.test", "mailto:a_b@b.test"],
+    ["[a](https://b.test) and a](https://a.test/x", "https://a.test/x"],
     ["[a][b]\n\n[b]: http://a.test", "http://a.test"],
   ])("links %s", (text, href) => {
     expect(render(text)).toContain(`<a href="${href}" title="${href}" target="_blank" rel="noreferrer">`);

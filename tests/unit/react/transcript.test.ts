@@ -4,8 +4,8 @@ import { scriptedThread } from "./fake-link.ts";
 const reply = (...parts) => [{ id: "reply", parentId: null, seq: 1, role: "assistant", parts }];
 const text = (text, state = "streaming") => ({ type: "text", text, state });
 
-function streaming() {
-  const thread = scriptedThread();
+function streaming(options) {
+  const thread = scriptedThread(options);
   thread.publish({ status: "running", headId: "reply", messages: reply(text("a")) });
   return { ...thread, before: thread.link.transcript.get() };
 }
@@ -26,4 +26,17 @@ test.each([
   publish({ messages: reply(text("ab")) });
   publish(change);
   expect(link.transcript.get().messages[0].parts[0].text).toBe("ab");
+});
+
+test("the last words of a reply are painted before the store ends it, and a new part is not put off", () => {
+  const tasks = [];
+  const { link, publish, before } = streaming({ afterPaint: (task) => tasks.push(task) });
+  publish({ status: "ready", messages: reply(text("ab", "done")) });
+  expect(link.transcript.get()).toBe(before);
+  tasks.pop()();
+  expect(link.transcript.get()).toMatchObject({ status: "ready", messages: reply(text("ab", "done")) });
+
+  publish({ status: "running" });
+  publish({ messages: reply(text("ab", "done"), text("c")) });
+  expect(link.transcript.get().messages[0].parts).toHaveLength(2);
 });
