@@ -29,6 +29,6 @@ createRoot(document.getElementById("root")).render(
     <div role="log" style={{ whiteSpace: "pre-wrap" }}>
       {history.at(-1).content}
     </div>
-    <textarea aria-label="Message" onKeyDown={send} />
+    <textarea aria-label="Message" onKeyDown={send} ref={(input) => input.focus()} />
   </div>,
 );
