@@ -1,13 +1,10 @@
 import type { ThreadKey } from "../model/thread.ts";
 import type { Draft } from "../outbox/draft.ts";
-import { entriesOf, type OutboxEntry } from "../outbox/entry.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import type { SessionStorage } from "../outbox/record.ts";
 import { type Acceptance, AlreadyAccepted } from "./acceptance.ts";
-import { getAll } from "./database.ts";
-import type { EntryRow } from "./schema.ts";
+import { startingWith } from "./ranges.ts";
 import { type SessionContext, ThreadSession } from "./session.ts";
-import { recordOf } from "./session-rows.ts";
 
 export class Outboxes {
   readonly #context: SessionContext;
@@ -23,15 +20,18 @@ export class Outboxes {
     return new ThreadSession(key, this.#context);
   }
 
-  /** The threads that have entries, each with its entries in order. */
-  async all(): Promise<Map<ThreadKey, OutboxEntry[]>> {
-    const byThread = new Map<ThreadKey, EntryRow[]>();
-    for (const row of await this.#context.database.read(["entries"], (tx) => getAll(tx, "entries"))) {
-      const rows = byThread.get(row.thread) ?? [];
-      rows.push(row);
-      byThread.set(row.thread, rows);
-    }
-    return new Map([...byThread].map(([key, rows]) => [key, entriesOf(recordOf({ clientId: "", lanes: {} }, rows))]));
+  /** The threads that have entries. It reads one key of each. */
+  unsettled(): Promise<ThreadKey[]> {
+    return this.#context.database.read(["entries"], async (tx) => {
+      const threads: ThreadKey[] = [];
+      let cursor = await tx.objectStore("entries").openKeyCursor();
+      while (cursor) {
+        const [thread] = cursor.key;
+        threads.push(thread);
+        cursor = await cursor.continue(startingWith(thread).upper);
+      }
+      return threads;
+    });
   }
 
   async wasAccepted(key: ThreadKey, offerId: string): Promise<boolean> {

@@ -16,7 +16,7 @@ export class Threads {
   }
 
   async loadUnsettled(): Promise<void> {
-    const keys = [...(await this.#home.env.store.outboxes.all()).keys()];
+    const keys = await this.#home.env.store.outboxes.unsettled();
     await Promise.all(keys.map((key) => this.#slot(key).loading));
   }
 

@@ -42,5 +42,5 @@ it("opens a profile of format 1 with nothing lost", async () => {
   expect(outbox.entries.map(({ state }) => state)).toEqual(["sending", "held", "queued"]);
   expect(await store.outboxes.wasAccepted("c/t", "sent")).toBe(true);
   await store.connections.remove("c");
-  expect([(await store.outboxes.all()).size, disk.problems]).toEqual([0, []]);
+  expect([(await store.outboxes.unsettled()).length, disk.problems]).toEqual([0, []]);
 });

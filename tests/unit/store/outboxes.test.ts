@@ -25,6 +25,13 @@ async function setUp() {
   return { disk, store, outbox, open, accept, blobs };
 }
 
+it("names each thread that has entries once, also where one key begins another", async () => {
+  const { store, open } = await setUp();
+  const keys = ["c/a", "c/a0", "c/b"];
+  for (const key of keys) await (await open(key)).transact((draft) => ["m", "n"].map((id) => draft.add(entry(id))));
+  expect(await store.outboxes.unsettled()).toEqual(keys);
+});
+
 describe("accepting a message", () => {
   it("stores the entry and the thread, and consumes what it took of the draft", async () => {
     const { store, accept } = await setUp();
@@ -34,7 +41,7 @@ describe("accepting a message", () => {
     expect(await store.drafts.get(KEY)).toEqual({ text: "", attachments: [chip("late")] });
     expect(await (await store.attachment("sent")).text()).toBe("sent");
     expect(await store.threads.get(KEY)).toEqual(threadRow(KEY));
-    expect((await store.outboxes.all()).get(KEY)).toMatchObject([{ id: "m", state: "queued" }]);
+    expect(await store.outboxes.unsettled()).toEqual([KEY]);
   });
 
   it("takes an offer once, even after it settled and the worker died, and leaves a newer draft", async () => {
@@ -50,7 +57,7 @@ describe("accepting a message", () => {
     expect(await Promise.all(["m", "x"].map((id) => next.outboxes.wasAccepted(KEY, id)))).toEqual([true, false]);
     const again = (draft) => draft.add(entry("m"));
     expect(await next.outboxes.accept(await open(KEY, next), { offerId: "m", fromDraft: true }, again)).toBe(false);
-    expect([(await next.outboxes.all()).size, (await next.drafts.get(KEY)).text]).toEqual([0, "next"]);
+    expect([(await next.outboxes.unsettled()).length, (await next.drafts.get(KEY)).text]).toEqual([0, "next"]);
   });
 
   it("changes nothing, at whichever write the disk fills", async () => {
@@ -104,7 +111,7 @@ describe("an outbox's rows", () => {
     await accept("m");
     await store.removeThreads(KEY);
     await outbox.flush();
-    expect([outbox.entries, (await store.outboxes.all()).size]).toEqual([[], 0]);
+    expect([outbox.entries, (await store.outboxes.unsettled()).length]).toEqual([[], 0]);
   });
 });
 
