@@ -3,6 +3,7 @@ import { FOLDER } from "../support/fake-hub/hub.ts";
 import { click, fill, findFirefox, send, startFirefox, texts } from "../support/firefox.ts";
 import { test as base, expect } from "../support/hub-extension.ts";
 import { MODEL } from "../support/model-server.ts";
+import { stallWrites } from "../support/panel.ts";
 import { ROOT } from "../support/process.ts";
 import { startSite } from "../support/site.ts";
 
@@ -61,6 +62,19 @@ test("a direct model streams, and is asked with no Origin", async ({ firefox, mo
   await click(panel, "Continue");
   await texts(panel, REPLIES).toEqual(["Half of it", expect.stringContaining("Reply to")]);
   expect(model.turns.map(({ headers }) => headers.origin)).toEqual([undefined, undefined]);
+});
+
+test("a message that is not stored yet gives way to the next key", async ({ firefox, model }) => {
+  await firefox.addConnection("openai", { Address: model.url, Model: MODEL });
+  const panel = await firefox.tab("sidepanel.html");
+  await send(panel, "before");
+  const draft = () => panel.$eval("[aria-label=Message]", ({ value }) => value);
+  const resume = await stallWrites(panel);
+  await panel.keyboard.type("sent\nnext");
+  expect(await draft()).toBe("next");
+  await resume.evaluate((resume) => resume());
+  await expect.poll(model.prompts).toEqual(["before", "sent"]);
+  expect(await draft()).toBe("next");
 });
 
 test("a hub gets its token from the extension, and never from a web page", async ({ firefox, hub }) => {

@@ -1,6 +1,5 @@
-import { DATABASE } from "../../lib/store/schema.ts";
 import { expect, test } from "../support/extension.ts";
-import { choose, converse, expectAccessible } from "../support/panel.ts";
+import { choose, converse, expectAccessible, stallWrites } from "../support/panel.ts";
 
 const chipsOf = (panel) => panel.page.getByRole("list", { name: "Attachments" }).getByRole("listitem");
 
@@ -141,20 +140,6 @@ test("quick messages stay apart, also the same words twice and with the caret mo
   await expect.poll(model.prompts).toEqual(sent);
   await expect(panel.composer).toHaveValue("");
 });
-
-/** Keeps every write of the worker's waiting, until the handle's function is called. */
-const stallWrites = (page) =>
-  page.evaluateHandle(async (name) => {
-    const opening = indexedDB.open(name);
-    await new Promise((resolve) => opening.addEventListener("success", resolve));
-    const store = opening.result.transaction("setAside", "readwrite").objectStore("setAside");
-    let stalled = true;
-    const ask = () => stalled && store.count().addEventListener("success", ask);
-    ask();
-    return () => {
-      stalled = false;
-    };
-  }, DATABASE);
 
 test.describe("a message that is not stored yet gives way to", () => {
   const edits = {

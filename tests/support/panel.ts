@@ -1,5 +1,6 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect } from "@playwright/test";
+import { DATABASE } from "../../lib/store/schema.ts";
 
 export const queuedOf = (panel) => panel.page.getByRole("list", { name: "Up next" }).getByRole("listitem");
 
@@ -33,3 +34,17 @@ export async function expectAccessible(page) {
     expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join(" ")}`)).toEqual([]);
   }
 }
+
+/** Keeps every write of the worker's waiting, until the handle's function is called. */
+export const stallWrites = (page) =>
+  page.evaluateHandle(async (name) => {
+    const opening = indexedDB.open(name);
+    await new Promise((resolve) => opening.addEventListener("success", resolve));
+    const store = opening.result.transaction("setAside", "readwrite").objectStore("setAside");
+    let stalled = true;
+    const ask = () => stalled && store.count().addEventListener("success", ask);
+    ask();
+    return () => {
+      stalled = false;
+    };
+  }, DATABASE);
