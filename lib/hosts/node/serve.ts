@@ -28,8 +28,14 @@ export type Server = {
   close(): Promise<void>;
 };
 
-/** For a host's `defer` option: all that one turn of the event loop changes leaves in one packet. */
-export const afterIo = (flush: () => void): void => void setImmediate(flush);
+/** A write costs more than all else in a small packet, and an idle turn takes a few microseconds. */
+const GATHERED_TURNS = 4;
+
+/** For a host's `defer` option: all that a few turns of the event loop change leaves in one packet. */
+export function afterIo(flush: () => void): void {
+  const turn = (left: number) => (left > 0 ? setImmediate(turn, left - 1) : flush());
+  turn(GATHERED_TURNS);
+}
 
 function requestOf({ url = "/", headersDistinct }: IncomingMessage, origin: string): Request {
   const headers = Object.entries(headersDistinct).map(([name, values = []]): [string, string] => [
