@@ -109,7 +109,7 @@ export async function hub(thread, defer) {
 }
 
 /** An extension whose panel is one of `baseline/`, with the thread in a file beside it. */
-const baseline = (entry) => async (thread, defer) => {
+const baseline = (entry, define) => async (thread, defer) => {
   const { model, next } = await startModel(defer);
   const outDir = scratchFolder("baseline");
   defer(() => rmSync(outDir, { recursive: true }));
@@ -119,7 +119,7 @@ const baseline = (entry) => async (thread, defer) => {
     configFile: false,
     logLevel: "error",
     resolve: { alias: { "/entry": join(root, entry) } },
-    define: { MODEL_URL: JSON.stringify(model.url) },
+    define: { MODEL_URL: JSON.stringify(model.url), ...define },
     build: { outDir, rolldownOptions: { input: join(root, "sidepanel.html") } },
   });
   const manifest = { manifest_version: 3, name: entry, version: "1", host_permissions: ["http://127.0.0.1/*"] };
@@ -131,5 +131,7 @@ const baseline = (entry) => async (thread, defer) => {
   return { browser, next };
 };
 
-export const floor = baseline("floor.tsx");
+export const floor = baseline("floor.tsx", { EVERY_FRAME: false });
+/** The floor that the fixed limits were set beside, to tell how this machine compares with that one. */
+export const floorAt60 = baseline("floor.tsx", { EVERY_FRAME: true });
 export const stock = baseline("stock.tsx");

@@ -6,7 +6,7 @@ import { scoped } from "../scope.ts";
 import { markdown, marker, transcript } from "../text.ts";
 import { pressedAt, watchFor } from "./browser.ts";
 import { ask, stream } from "./stream.ts";
-import { direct, floor, hub, nodeHost, stock } from "./subjects.ts";
+import { direct, floor, floorAt60, hub, nodeHost, stock } from "./subjects.ts";
 
 const REPLY = markdown(7900);
 const TOKENS_PER_SECOND = 200;
@@ -47,7 +47,7 @@ const column = (start, length) => () =>
     const history = (await subject.historyCost?.()) ?? 0;
 
     // A baseline stores nothing, and loads the same script for any thread.
-    if (start !== stock && start !== floor) await reopen("openAlone");
+    if (![stock, floor, floorAt60].includes(start)) await reopen("openAlone");
     await browser.quiet();
     const bytes = [...panel.scripts].reduce((sum, path) => sum + statSync(join(browser.build, path)).size, 0);
     return { ...streamed, open, wake, enter, ownEnter: enter - history, script: bytes / 1000 };
@@ -61,6 +61,7 @@ export async function run(filter) {
   const results = await measure(
     {
       Floor: column(floor, 4),
+      "Floor at 60": column(floorAt60, 4),
       ...columnsOf("Stock", stock, [4, 2000]),
       ...columnsOf("Model", direct, lengths),
       ...columnsOf("Host", nodeHost, lengths),

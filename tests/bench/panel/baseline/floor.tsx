@@ -1,8 +1,15 @@
-/** The least that shows a reply: plain text, appended as often as Sidewire updates. */
+/** The least that shows a reply: plain text, appended as often as Sidewire updates, or else with `EVERY_FRAME`. */
 import { createRoot } from "react-dom/client";
 import { systemRuntime } from "../../../../lib/io/runtime.ts";
 import { pacer } from "../../../../lib/worker/views/pacer.ts";
 import { complete, history } from "./chat.ts";
+
+function nextFrame(_ms, run) {
+  const frame = requestAnimationFrame(run);
+  return () => cancelAnimationFrame(frame);
+}
+
+const runtime = EVERY_FRAME ? { ...systemRuntime, after: nextFrame } : systemRuntime;
 
 async function send(event) {
   if (event.key !== "Enter") return;
@@ -12,7 +19,7 @@ async function send(event) {
   const log = document.querySelector("[role=log]");
   const reply = log.appendChild(document.createElement("p")).appendChild(new Text());
   let unseen = "";
-  const updates = pacer(systemRuntime, new AbortController().signal, () => {
+  const updates = pacer(runtime, new AbortController().signal, () => {
     reply.appendData(unseen);
     unseen = "";
     log.scrollTop = log.scrollHeight;
