@@ -27,8 +27,11 @@ export function ComposerInput({ placeholder, onSend }: ComposerInputProps) {
     if (!offered || !textarea) return;
     const listening = new AbortController();
     const { signal } = listening;
-    for (const type of ["beforeinput", "compositionstart"])
-      textarea.addEventListener(type, () => textarea.select(), { signal });
+    // Undo takes no notice of a selection, and would leave most of the message as a new draft.
+    const edit = (event: InputEvent) =>
+      event.inputType.startsWith("history") ? event.preventDefault() : textarea.select();
+    textarea.addEventListener("beforeinput", edit, { signal });
+    textarea.addEventListener("compositionstart", () => textarea.select(), { signal });
     return () => listening.abort();
   }, [offered]);
 

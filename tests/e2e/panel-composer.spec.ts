@@ -166,3 +166,17 @@ test.describe("a message that is not stored yet gives way to", () => {
     });
   }
 });
+
+test("Undo does not turn a message that is not stored yet into a second one", async ({ sidewire, model }) => {
+  const panel = await sidewire.panelInTab();
+  const { keyboard } = panel.page;
+  await converse(panel, "before");
+  await keyboard.type("sent");
+  for (const key of ["ArrowLeft", "End", "!"]) await keyboard.press(key);
+  const resume = await stallWrites(panel.page);
+  for (const key of ["Enter", "ControlOrMeta+Z", "Enter"]) await keyboard.press(key);
+  await resume.evaluate((resume) => resume());
+  await expect(panel.composer).toHaveValue("");
+  await converse(panel, "after");
+  await expect.poll(model.prompts).toEqual(["before", "sent!", "after"]);
+});
