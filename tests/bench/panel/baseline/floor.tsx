@@ -4,12 +4,7 @@ import { systemRuntime } from "../../../../lib/io/runtime.ts";
 import { pacer } from "../../../../lib/worker/views/pacer.ts";
 import { complete, history } from "./chat.ts";
 
-function nextFrame(_ms, run) {
-  const frame = requestAnimationFrame(run);
-  return () => cancelAnimationFrame(frame);
-}
-
-const runtime = EVERY_FRAME ? { ...systemRuntime, after: nextFrame } : systemRuntime;
+const runtime = { ...systemRuntime, after: (ms, run) => systemRuntime.after(EVERY_FRAME ? 16 : ms, run) };
 
 async function send(event) {
   if (event.key !== "Enter") return;
