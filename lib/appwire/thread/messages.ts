@@ -67,19 +67,23 @@ function outcomeOf(turn: ShownTurn): Pick<Message, "status" | "error"> {
   return { status: turn.status === "completed" ? "completed" : "interrupted" };
 }
 
+/** A reply through a call has a round only while it streams. Named for the call, it is not drawn anew at its end. */
+const roundOf = ({ type, callId, roundId }: Item) => (type === "agentMessage" && callId) || roundId;
+
 function split(turn: ShownTurn, live: Approvals | undefined): Passage[] {
   const groups: { source: Item; id: string; role: Message["role"]; roundId?: string; parts: Part[] }[] = [];
   const ids = new Set<string>();
   const begin = (source: Item, role: Message["role"], name: string | undefined, parts: Part[]) => {
     const id = name && !ids.has(name) ? name : (source.transcriptKey ?? `${turn.id}/${groups.length}`);
     ids.add(id);
-    groups.push({ source, id, role, roundId: source.roundId, parts });
+    groups.push({ source, id, role, roundId: roundOf(source), parts });
   };
 
   for (const item of turn.items) {
     const isFailure = item.eventKind === "error" && turn.status === "failed";
     const parts = isFailure ? [] : partsOf(item, live, item === turn.items.at(-1));
-    const { roundId, clientMutationId } = item;
+    const { clientMutationId } = item;
+    const roundId = roundOf(item);
     const last = groups.at(-1);
     if (isFromUser(item)) begin(item, "user", clientMutationId && messageIdOf(clientMutationId), parts);
     else if (last?.role === "assistant" && (!roundId || roundId === last.roundId)) last.parts.push(...parts);

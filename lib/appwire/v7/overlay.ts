@@ -74,7 +74,7 @@ export class OverlaidTurns implements Turns {
     const items: Item[] = [...turn.items];
     const nextEntry = (this.#history.last?.position?.entry ?? 0) + 1;
     for (const entry of keys.flatMap((key) => this.#entries.get(key) ?? [])) {
-      const { kind, item, anchor, roundId = item.roundId } = entry;
+      const { kind, item, anchor, roundId = item.roundId, callId = item.callId } = entry;
       const call = kind === "tool" && this.#history.item(entry.historyKey);
       if (call) {
         const { output, status, outputImages = call.outputImages } = item;
@@ -84,7 +84,13 @@ export class OverlaidTurns implements Turns {
         items.splice(index, 0, { ...item, position: anchor });
       } else {
         const type = kind === "preview" ? "agentMessage" : item.type;
-        items.push({ ...item, type, roundId, position: { entry: nextEntry, item: items.length - turn.items.length } });
+        items.push({
+          ...item,
+          type,
+          roundId,
+          callId,
+          position: { entry: nextEntry, item: items.length - turn.items.length },
+        });
       }
     }
     return { ...turn, items };

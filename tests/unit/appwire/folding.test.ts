@@ -84,6 +84,19 @@ test("a preview goes once it is recorded, and a notice stays at its anchor", () 
   expect(textsOf(transcript)).toEqual(["m1", "notice", "m2", "m3"]);
 });
 
+test.each([
+  ["alone", []],
+  ["after a round of its own", [item(1, { roundId: "earlier" })]],
+  ["after reasoning", [item(1, { type: "reasoning", roundId: "r" })]],
+])("a reply %s is the same message once its preview is recorded, which names no round", (_, earlier) => {
+  const preview = { key: "preview:c", kind: "preview", turnId: "t", roundId: "r", callId: "c", item: { text: "Hi" } };
+  const transcript = holding(read(earlier, { overlay: [preview] }));
+  const shapes = () => passagesOf(transcript.turns.at(-1)).map(({ message }) => [message.id, message.parts.length]);
+  const live = shapes();
+  transcript.fold(update([item(2, { callId: "c", text: "Hi" })]));
+  expect(shapes()).toEqual(live);
+});
+
 describe.skipIf(!hasFixtures)("upstream's samples", () => {
   /** The last thing shown after each frame, without repeats. */
   test.each([
