@@ -24,12 +24,9 @@ export class Outboxes {
   unsettled(): Promise<ThreadKey[]> {
     return this.#context.database.read(["entries"], async (tx) => {
       const threads: ThreadKey[] = [];
-      let cursor = await tx.objectStore("entries").openKeyCursor();
-      while (cursor) {
-        const [thread] = cursor.key;
-        threads.push(thread);
-        cursor = await cursor.continue(startingWith(thread).upper);
-      }
+      const firstAfter = (key: IDBValidKey) => tx.objectStore("entries").getKey(IDBKeyRange.lowerBound(key));
+      for (let key = await firstAfter([]); key; key = await firstAfter(startingWith(key[0]).upper))
+        threads.push(key[0]);
       return threads;
     });
   }
