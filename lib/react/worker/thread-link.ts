@@ -75,9 +75,10 @@ export class ThreadLink {
     const isBehind = () => !sameTranscript(transcript.get(), this.view.get());
     const catchUp = () => isBehind() && transcript.set(this.view.get());
     this.view.subscribe(() => {
+      if (!isBehind()) return;
       // To end a reply takes assistant-ui several frames' time, which its last words need not wait for.
-      if (afterPaint && isBehind() && keepsLiveText(transcript.get(), this.view.get())) afterPaint(catchUp);
-      else catchUp();
+      if (afterPaint && keepsLiveText(transcript.get(), this.view.get())) afterPaint(catchUp);
+      else transcript.set(this.view.get());
     });
     this.window.subscribe(() => this.#link.setContext(this.#context()));
   }
