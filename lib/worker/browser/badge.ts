@@ -1,5 +1,6 @@
 import browser from "webextension-polyfill";
 import { t } from "#i18n";
+import { coalesced } from "../../io/coalesced.ts";
 import type { Badge } from "../platform.ts";
 
 const MAX_COUNT = 999;
@@ -8,12 +9,10 @@ const DELAY_MS = 200;
 
 let wanted: Badge;
 let shown: Badge | undefined;
-let isDue = false;
 
 const isShown = () => wanted.count === shown?.count && wanted.urgent === shown.urgent;
 
 function draw(): void {
-  isDue = false;
   if (isShown()) return;
   shown = wanted;
   const { count, urgent } = wanted;
@@ -23,9 +22,9 @@ function draw(): void {
   void browser.action.setTitle({ title: count ? t("notification.badge", { count }) : "" });
 }
 
+const drawSoon = coalesced(draw, (run) => setTimeout(run, DELAY_MS));
+
 export function showBadge(badge: Badge): void {
   wanted = badge;
-  if (isDue || isShown()) return;
-  isDue = true;
-  setTimeout(draw, DELAY_MS);
+  if (!isShown()) drawSoon();
 }
