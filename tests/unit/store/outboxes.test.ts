@@ -34,7 +34,7 @@ it("names each thread that has entries once, also where one key begins another",
 
 describe("accepting a message", () => {
   it("stores the entry and the thread, and consumes what it took of the draft", async () => {
-    const { store, accept } = await setUp();
+    const { store, open, accept } = await setUp();
     await store.drafts.write(KEY, { text: "hello", by: "view" });
     for (const id of ["sent", "late"]) await store.drafts.attach(KEY, chip(id), new Blob([id]));
     expect(await accept("m", [chip("sent")], { fromDraft: true, thread: threadRow(KEY) })).toBe(true);
@@ -42,6 +42,7 @@ describe("accepting a message", () => {
     expect(await (await store.attachment("sent")).text()).toBe("sent");
     expect(await store.threads.get(KEY)).toEqual(threadRow(KEY));
     expect(await store.outboxes.unsettled()).toEqual([KEY]);
+    expect((await open()).entries).toMatchObject([{ id: "m", state: "queued" }]);
   });
 
   it("takes an offer once, even after it settled and the worker died, and leaves a newer draft", async () => {
